@@ -1,0 +1,7 @@
+"""Benchmark datasets, and conversion between DataFrames and BinaryLabelDataset."""
+
+from .decode import to_frame
+from .encode import from_frame
+from .loaders import load_adult, load_compas, load_german, load_law
+
+__all__ = ["from_frame", "load_adult", "load_compas", "load_german", "load_law", "to_frame"]

@@ -1,0 +1,99 @@
+"""A BinaryLabelDataset as an ordinary table."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from aif360.datasets import BinaryLabelDataset
+
+from ..table.arrays import Floats
+from ..table.fields import cast_if_lossless
+from ..table.one_hot import DROPPED_LEVEL, infer_one_hot
+from .metadata import HIDDEN_KEY, SCHEMA_KEY, ColumnRecord
+
+
+def to_frame(dataset: BinaryLabelDataset) -> pd.DataFrame:
+    """The dataset's features and label as a table with readable categories.
+
+    A dataset made by `from_frame` or a loader gets its column order, dtypes and index back. Of a
+    repaired dataset the hidden attributes are left out. One-hot columns that no longer hold just 0
+    and 1, such as residuals, stay as they are.
+    """
+    if not isinstance(dataset, BinaryLabelDataset):
+        raise TypeError(f"Expected an aif360 BinaryLabelDataset, got {type(dataset).__name__}.")
+    features = pd.DataFrame(dataset.features, columns=dataset.feature_names)
+    features = features.drop(columns=dataset.metadata.get(HIDDEN_KEY, []), errors="ignore")
+    schema = dataset.metadata.get(SCHEMA_KEY, {})
+    records = schema.get("columns") or _inferred_records(features, dataset.protected_attribute_names)
+
+    columns: dict[str, Any] = {name: features[name].to_numpy() for name in features.columns}
+    columns[dataset.label_names[0]] = dataset.labels.ravel()
+    for name, meanings in _meanings(dataset).items():
+        if name in columns and np.isin(columns[name], list(meanings)).all():
+            columns[name] = _look_up(columns[name], meanings)
+    restored: dict[str, Any] = {}
+    for name, record in records.items():
+        levels = record.get("levels", {})
+        if levels and (categories := _categories(features, levels)) is not None:
+            columns = {source: cells for source, cells in columns.items() if source not in levels}
+            columns[name] = categories
+        elif record.get("weights"):
+            columns[name] = dataset.instance_weights
+        for present in [source for source in (name, *levels) if source in columns]:
+            cells, dtype = columns.pop(present), record.get("dtype") if present == name else None
+            restored[present] = cells if dtype is None else _as_series(cells, dtype)
+
+    frame = pd.DataFrame(restored | columns)
+    frame.index = pd.Index(dataset.instance_names, name=schema.get("index_name"))
+    if schema.get("integer_index") and frame.index.str.fullmatch(r"-?\d+").all():
+        frame.index = frame.index.astype("int64")
+    return frame
+
+
+def _inferred_records(features: pd.DataFrame, protected: list[str]) -> dict[str, ColumnRecord]:
+    """Records for a dataset made elsewhere: its unscaled one-hot groups, and its whole numbers."""
+    candidates = [name for name in features.columns if name not in protected]
+    groups = [field for field in infer_one_hot(features, candidates) if not field.off.any()]
+    owner = {source: field for field in groups for source in field.sources}
+    records: dict[str, ColumnRecord] = {}
+    for name in features.columns:
+        if field := owner.get(name):
+            records[field.column.name] = {"levels": dict(zip(field.sources, field.column.levels, strict=False))}
+        else:
+            records[name] = {"dtype": np.dtype("int64")}
+    return records
+
+
+def _meanings(dataset: BinaryLabelDataset) -> dict[str, Mapping[float, Hashable]]:
+    """AIF360's maps from codes to words. Its own classes keep all of theirs even for fewer attributes."""
+    meanings: dict[str, Mapping[float, Hashable]] = {}
+    for names, key in [
+        (dataset.protected_attribute_names, "protected_attribute_maps"),
+        (dataset.label_names, "label_maps"),
+    ]:
+        if len(maps := dataset.metadata.get(key, [])) == len(names):
+            meanings |= dict(zip(names, maps, strict=True))
+    return meanings
+
+
+def _look_up(codes: Floats, meanings: Mapping[float, Hashable]) -> Any:
+    distinct, positions = np.unique(codes, return_inverse=True)
+    return np.fromiter((meanings[code] for code in distinct), dtype=object)[positions]
+
+
+def _categories(features: pd.DataFrame, levels: Mapping[str, Hashable]) -> Any:
+    """The level that each row's indicators give, or None if they are not a one-hot."""
+    if not all(source in features.columns for source in levels):
+        return None
+    block = features[list(levels)].to_numpy()
+    hot = block == 1
+    if not (hot | (block == 0)).all() or (hot.sum(axis=1) > 1).any():
+        return None
+    choices = np.fromiter([*levels.values(), DROPPED_LEVEL], dtype=object)
+    return choices[np.where(hot.any(axis=1), hot.argmax(axis=1), -1)]
+
+
+def _as_series(cells: Any, dtype: Any) -> pd.Series:
+    cells = cast_if_lossless(cells, dtype)
+    return pd.Series(cells, dtype=cells.dtype if cells.dtype == dtype else None)

@@ -1,0 +1,1 @@
+"""The algorithms, each written once for both front ends: arrays in, arrays out. Internal."""

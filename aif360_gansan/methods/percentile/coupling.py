@@ -1,0 +1,20 @@
+"""Moving a draw from one discrete distribution to another. Each row has its own pair."""
+
+import numpy as np
+
+from ...table.arrays import Floats, Ints, draw
+
+
+def least_change(codes: Ints, source: Floats, target: Floats, stay: Floats, pick: Floats) -> Ints:
+    """Keep each code with probability min(1, target / source), else draw from what the target lacks.
+
+    No other map changes fewer. `stay` and `pick` are uniform draws.
+    """
+    rows = np.arange(len(codes))
+    moving = np.flatnonzero(stay * source[rows, codes] >= target[rows, codes])
+    lacking = np.maximum(target[moving] - source[moving], 0)
+    # A level that neither distribution has is moved even when they agree.
+    lacking = np.where(lacking.any(axis=1, keepdims=True), lacking, target[moving])
+    moved = codes.copy()
+    moved[moving] = draw(lacking, pick[moving])
+    return moved

@@ -1,0 +1,92 @@
+"""Percentile equivalence as the paper has it: each column on its own."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ...table.arrays import Bools, Floats
+from ...table.columns import Categorical, Column, Numeric
+from ...table.distribution import Distribution
+from ...table.groups import Groups
+from ...table.layout import Repaired
+from ...table.noise import RowNoise
+from ...table.table import Table
+from ..base import Method
+from ..options import require_between, require_choice
+from .maps import CategoryMap, NumberMap
+from .targets import TARGETS, Target, target_mix
+
+
+@dataclass(frozen=True)
+class MarginalModel:
+    maps: tuple[CategoryMap | NumberMap, ...]
+
+    def apply(self, table: Table, noise: RowNoise) -> Repaired:
+        return {
+            column.name: self.maps[position].apply(table.values[:, position], table.groups, noise.fork(position))
+            for position, column in enumerate(table.columns)
+        }
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PercentileMethod(Method[MarginalModel]):
+    """Gives people at the same percentile of their own group the same value, column by column.
+
+    A number x from group a becomes F^-1(F_a(x)), where F_a is the group's distribution function and
+    F the target's, so order within a group is kept. A value beyond the training range becomes the
+    target's extreme. A category is kept with probability min(1, target share / group share).
+
+    Every column ends up independent of the group, but combinations of columns do not: a model can
+    still infer the attribute from those. `JointPercentileEquivalence` repairs them too.
+
+    Args:
+        repair_level: From 0, no change, to 1. Numbers move that far toward their equivalent, and
+            that share of the category changes is made.
+        target: "pooled" is the paper's: the whole table's distribution, so every group changes and
+            the smaller ones most. "largest" leaves the largest group as it is and puts all change
+            on the others. "barycentre" averages the groups' quantiles, which moves numbers least
+            in squared distance, and pools categories.
+        ties: "random" spreads equal values over the percentiles they share. "paper" gives them all
+            the highest, as printed, which lands each group's spikes on values of their own and so
+            reveals the group.
+    """
+
+    repair_level: float = 1.0
+    target: Target = "pooled"
+    ties: Literal["random", "paper"] = "random"
+
+    def _check_options(self) -> None:
+        require_between("repair_level", self.repair_level, 0, 1)
+        require_choice("target", self.target, TARGETS)
+        require_choice("ties", self.ties, ("random", "paper"))
+
+    def _learn(self, table: Table, groups: Groups, rng: np.random.Generator) -> MarginalModel:
+        pairs = zip(table.columns, table.values.T, strict=True)
+        return MarginalModel(tuple(self._map(column, values, table) for column, values in pairs))
+
+    def _map(self, column: Column, values: Floats, table: Table) -> CategoryMap | NumberMap:
+        if isinstance(column, Categorical):
+            return self._category_map(values, len(column.levels), table)
+        present = ~np.isnan(values)
+        members = [present & (table.groups == group) for group in range(table.n_groups)]
+        sources = tuple(self._distribution(column, values, table, rows) for rows in members)
+        if self.target == "pooled":
+            targets = [(1.0, self._distribution(column, values, table, present))]
+        else:
+            mix = target_mix(self.target, table.group_shares)
+            targets = [(share, source) for share, source in zip(mix, sources, strict=True) if share]
+        missing = self._category_map((~present).astype(float), 2, table) if column.has_missing else None
+        return NumberMap(column, sources, tuple(targets), missing, self.ties == "random", self.repair_level)
+
+    def _category_map(self, codes: Floats, n_levels: int, table: Table) -> CategoryMap:
+        mix = target_mix(self.target, table.group_shares)
+        return CategoryMap.fit(codes, n_levels, table.groups, table.weights, mix, self.repair_level)
+
+    def _distribution(self, column: Numeric, values: Floats, table: Table, rows: Bools) -> Distribution:
+        if not rows.any():  # A group whose values are all missing borrows the table's.
+            values = np.nan_to_num(values) if np.isnan(values).all() else values
+            rows = ~np.isnan(values)
+        if self.ties == "paper":
+            return Distribution.empirical(values[rows], table.weights[rows])
+        return Distribution.fit(column, values[rows], table.weights[rows])

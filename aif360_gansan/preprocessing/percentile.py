@@ -1,0 +1,12 @@
+"""Percentile equivalence on the AIF360 front end."""
+
+from dataclasses import dataclass
+
+from ..methods.base import Method, join_docs
+from ..methods.percentile.marginal import MarginalModel, PercentileMethod
+from .base import Preprocessor
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PercentileEquivalence(PercentileMethod, Preprocessor[MarginalModel]):
+    __doc__ = join_docs(PercentileMethod, Preprocessor, Method)

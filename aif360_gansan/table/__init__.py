@@ -1,0 +1,1 @@
+"""Turns users' tables into the arrays that methods work on, and back. Internal."""

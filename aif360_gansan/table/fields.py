@@ -1,0 +1,252 @@
+"""Fields: how one column of the table is read from, and written back to, a user's DataFrame.
+
+`read` gives floats. `write` takes them before and after a repair and leaves unchanged cells as they
+came. A residual is a float column, or for categories a rows-by-levels matrix, that is no valid value.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from .arrays import Bools, Floats, Ints
+from .columns import Categorical, Numeric
+from .messages import listing, warn
+
+Written = dict[str, Any]
+MAX_LEVELS = 2000
+MISSING_LABEL = "(missing)"
+UNSEEN = -1
+
+
+def holds_numbers(series: pd.Series) -> bool:
+    if types.is_object_dtype(series.dtype):
+        return types.infer_dtype(series) in ("integer", "floating", "mixed-integer-float", "decimal")
+    return types.is_numeric_dtype(series.dtype) and not types.is_bool_dtype(series.dtype)
+
+
+def read_numbers(series: pd.Series) -> Floats:
+    try:
+        values = series.to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        found = series[pd.to_numeric(series, errors="coerce").isna() & series.notna()]
+        raise ValueError(
+            f"Column {series.name!r} should hold numbers, as it did at fit, but holds "
+            f"{listing(found.unique().tolist(), 3)}. Convert it with pandas.to_numeric."
+        ) from None
+    if np.isinf(values).any():
+        raise ValueError(
+            f"Column {series.name!r} should hold finite numbers but holds infinity in "
+            f"{np.isinf(values).sum()} row(s). Replace it with a finite value, or drop those rows."
+        )
+    return values
+
+
+def factorize(series: pd.Series) -> tuple[Ints, list[Hashable]]:
+    """Codes and the plain Python values they stand for, with `None` for every kind of missing value."""
+    codes, distinct = pd.factorize(series)
+    levels = [level.item() if isinstance(level, np.generic) else level for level in distinct.tolist()]
+    if (codes < 0).any():
+        return np.where(codes < 0, len(levels), codes), [*levels, None]
+    return codes, levels
+
+
+def level_order(level: Hashable) -> tuple[int, float, str]:
+    """Sorts numbers, then text, then the missing level."""
+    if isinstance(level, int | float):
+        return 0, level, ""
+    return 1 if level is not None else 2, 0, str(level)
+
+
+def level_label(level: Hashable) -> str:
+    if isinstance(level, float) and level.is_integer():
+        return str(int(level))
+    return MISSING_LABEL if level is None else str(level)
+
+
+@dataclass(frozen=True)
+class NumberField:
+    column: Numeric
+    median: float
+
+    @classmethod
+    def infer(cls, series: pd.Series) -> "NumberField":
+        values = read_numbers(series)
+        column = Numeric.infer(series.name, values)
+        present = values[~np.isnan(values)]
+        return cls(column, float(np.quantile(present, 0.5, method="lower")) if len(present) else 0.0)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.column.name,)
+
+    def read(self, frame: pd.DataFrame) -> Floats:
+        values = read_numbers(frame[self.column.name])
+        if self.column.has_missing or not np.isnan(values).any():
+            return values
+        warn(
+            f"Column {self.column.name!r} had no missing values at fit but has {np.isnan(values).sum()} "
+            f"now. They are read as its median, {self.median:g}."
+        )
+        return np.where(np.isnan(values), self.median, values)
+
+    def write(self, frame: pd.DataFrame, values: Floats) -> Written:
+        series = frame[self.column.name]
+        changed = read_numbers(series) != values
+        return {self.column.name: _overwrite(series, changed, values[changed])}
+
+    def write_residual(self, residual: Floats) -> Written:
+        return {self.column.name: residual}
+
+
+@dataclass(frozen=True)
+class LevelField:
+    """A categorical column held in one source column."""
+
+    column: Categorical
+    commonest: int
+
+    @classmethod
+    def infer(cls, series: pd.Series) -> "LevelField":
+        codes, seen = factorize(series)
+        if len(seen) > MAX_LEVELS or (len(seen) > 30 and len(seen) > 0.9 * len(series)):
+            raise ValueError(
+                f"Column {series.name!r} has {len(seen)} different values in {len(series)} rows, so it looks "
+                "like an identifier or free text, which cannot be repaired and would leak. Drop it, make "
+                f"it the index, or group it into at most {MAX_LEVELS} common levels."
+            )
+        levels = tuple(sorted(seen, key=level_order))
+        counts = dict(zip(seen, np.bincount(codes), strict=True))
+        return cls(Categorical(series.name, levels), int(np.argmax([counts[level] for level in levels])))
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.column.name,)
+
+    def read(self, frame: pd.DataFrame) -> Floats:
+        series = frame[self.column.name]
+        codes = self._codes(series)
+        if (codes == UNSEEN).any():
+            warn(
+                f"Column {self.column.name!r} has categories unseen at fit: "
+                f"{listing(factorize(series[codes == UNSEEN])[1])}. They are read as its commonest "
+                f"category, {self.column.levels[self.commonest]!r}."
+            )
+        return np.where(codes == UNSEEN, self.commonest, codes).astype(float)
+
+    def write(self, frame: pd.DataFrame, values: Floats) -> Written:
+        series = frame[self.column.name]
+        changed = self._codes(series) != values
+        levels = np.fromiter(self.column.levels, dtype=object)
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            absent = [level for level in levels if level is not None and level not in series.cat.categories]
+            series = series.cat.add_categories(absent) if absent else series
+        return {self.column.name: _overwrite(series, changed, levels[values[changed].astype(int)])}
+
+    def write_residual(self, residual: Floats) -> Written:
+        return dict(zip(self.indicator_names(), residual.T, strict=True))
+
+    def indicator_names(self) -> list[str]:
+        names = [f"{self.column.name}={level_label(level)}" for level in self.column.levels]
+        if len(set(names)) < len(names):
+            raise ValueError(
+                f"Column {self.column.name!r} has different values that read alike, such as 1 and '1', among "
+                f"{listing(self.column.levels)}. Convert it to one type."
+            )
+        return names
+
+    def _codes(self, series: pd.Series) -> Ints:
+        codes, seen = factorize(series)
+        known = {level: code for code, level in enumerate(self.column.levels)}
+        return np.array([known.get(level, UNSEEN) for level in seen], dtype=int)[codes]
+
+
+@dataclass(frozen=True, eq=False)
+class OneHotField:
+    """A categorical column held in indicator columns, which may be scaled.
+
+    If a level was dropped from the indicators, it is the last of `column.levels`.
+    """
+
+    column: Categorical
+    sources: tuple[str, ...]
+    off: Floats
+    on: Floats
+    commonest: int
+
+    def read(self, frame: pd.DataFrame) -> Floats:
+        codes = np.full(len(frame), len(self.sources))
+        n_hot = np.zeros(len(frame), dtype=np.int16)
+        for code, source in enumerate(self.sources):
+            hot = np.flatnonzero(self._is_hot(frame[source], code))
+            codes[hot] = code
+            n_hot[hot] += 1
+        if (n_hot > 1).any():
+            raise ValueError(
+                f"Columns {listing(self.sources)} were one category at fit, so a row should set at most one "
+                f"of them, but {np.sum(n_hot > 1)} row(s) set several. Correct those rows or, if the columns "
+                "are separate flags, list each in categorical_features."
+            )
+        unseen = codes == len(self.column.levels)
+        if unseen.any():
+            warn(
+                f"{unseen.sum()} row(s) have a category of {self.column.name!r} unseen at fit: none of its "
+                f"columns is set. They are read as its commonest, {self.column.levels[self.commonest]!r}."
+            )
+        return np.where(unseen, self.commonest, codes).astype(float)
+
+    def write(self, frame: pd.DataFrame, values: Floats) -> Written:
+        return {
+            source: cast_if_lossless(np.where(values == code, self.on[code], self.off[code]), frame[source].dtype)
+            for code, source in enumerate(self.sources)
+        }
+
+    def write_residual(self, residual: Floats) -> Written:
+        return {
+            source: residual[:, code] * (self.on[code] - self.off[code]) for code, source in enumerate(self.sources)
+        }
+
+    def _is_hot(self, series: pd.Series, code: int) -> Bools:
+        values = read_numbers(series)
+        hot = values != self.off[code]
+        if (values[hot] == self.on[code]).all():
+            return hot
+        hot = ~np.isclose(values, self.off[code])
+        odd = values[hot & ~np.isclose(values, self.on[code])]
+        if len(odd):
+            raise ValueError(
+                f"Column {series.name!r} is part of the one-hot group {self.column.name!r} and should hold "
+                f"{self.off[code]:g} or {self.on[code]:g}, but holds {odd[0]:g}. Encode and scale it as at fit."
+            )
+        return hot
+
+
+Field = NumberField | LevelField | OneHotField
+
+
+def cast_if_lossless(values: Any, dtype: Any) -> Any:
+    """An array in `dtype`, or as it is if that would lose more than float precision."""
+    if values.dtype == dtype:
+        return values
+    if isinstance(dtype, pd.CategoricalDtype) and not pd.Series(values).dropna().isin(dtype.categories).all():
+        return values
+    try:
+        cast = pd.Series(values, dtype=values.dtype).astype(dtype)
+    except (TypeError, ValueError, OverflowError):
+        return values
+    present = ~pd.isna(values)
+    exact = np.array_equal(cast.notna(), present) and np.all(cast[present].to_numpy() == values[present])
+    if not exact and not types.is_float_dtype(dtype):
+        return values
+    return cast.to_numpy() if isinstance(dtype, np.dtype) else cast.array
+
+
+def _overwrite(series: pd.Series, changed: Bools, replacements: Any) -> pd.Series:
+    """`series` with the changed cells replaced; its dtype widens only if it cannot hold them."""
+    replacements = cast_if_lossless(replacements, series.dtype)
+    cells = series.astype(replacements.dtype).array.copy()
+    cells[changed] = replacements
+    return pd.Series(cells, index=series.index, dtype=replacements.dtype, copy=False)

@@ -1,0 +1,144 @@
+"""The reversible mapping between a user's DataFrame and a matrix of values."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from .arrays import Floats
+from .columns import Column
+from .fields import Field, LevelField, NumberField, Written, holds_numbers
+from .messages import listing, require_known
+from .one_hot import infer_one_hot, named_one_hot
+
+CategoricalFeatures = str | Sequence[str] | Mapping[str, Sequence[str]] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Residual:
+    """A column's replacement that is no valid value: a vector, or rows by levels for a category."""
+
+    values: Floats
+
+
+# What a method makes of each column, by name. A column left out is dropped.
+Repaired = Mapping[str, Floats | Residual]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The fields of a DataFrame whose column names are unique strings."""
+
+    fields: tuple[Field, ...]
+
+    @classmethod
+    def infer(cls, frame: pd.DataFrame, categorical_features: CategoricalFeatures = None) -> "Layout":
+        fields = list(_named_fields(frame, categorical_features))
+        fields += infer_one_hot(frame, _unclaimed(frame, fields))
+        fields += [plain_field(frame[source]) for source in _unclaimed(frame, fields)]
+        return cls(tuple(sorted(fields, key=lambda field: frame.columns.get_loc(field.sources[0]))))
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(field.column for field in self.fields)
+
+    @property
+    def sources(self) -> list[str]:
+        return [source for field in self.fields for source in field.sources]
+
+    def resolve(self, names: Iterable[str], parameter: str) -> frozenset[str]:
+        """The columns that `names` refer to, by their own name or by one of their indicators."""
+        owners = {name: f.column.name for f in self.fields for name in (f.column.name, *f.sources)}
+        names = list(names)
+        require_known(names, owners, parameter)
+        return frozenset(owners[name] for name in names)
+
+    def read(self, frame: pd.DataFrame) -> Floats:
+        self._require_same_columns(frame)
+        return np.stack([field.read(frame) for field in self.fields]).T
+
+    def write(self, frame: pd.DataFrame, repaired: Repaired) -> dict[str, Written]:
+        """For each source column of `frame`, the output columns that take its place."""
+        replacements: dict[str, Written] = {source: {} for source in self.sources}
+        for field in self.fields:
+            values = repaired.get(field.column.name)
+            if values is None:
+                continue
+            if isinstance(values, Residual):
+                written = field.write_residual(values.values)
+            else:
+                written = field.write(frame, values)
+            for name, cells in written.items():
+                replacements[name if name in field.sources else field.sources[0]][name] = cells
+        return replacements
+
+    def _require_same_columns(self, frame: pd.DataFrame) -> None:
+        absent = [source for source in self.sources if source not in frame.columns]
+        new = _unclaimed(frame, self.fields)
+        if absent or new:
+            problems = [f"{kind}: {listing(names)}" for kind, names in [("missing", absent), ("new", new)] if names]
+            raise ValueError(
+                f"The columns differ from those seen at fit ({'; '.join(problems)}). "
+                "Pass the same columns, in any order, or fit again."
+            )
+
+
+def as_names(names: object) -> list[str]:
+    """One column name or several, as a list of strings."""
+    if names is None:
+        return []
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return [str(name) for name in names]
+    return [str(names)]
+
+
+def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """`frame` with column names that `Layout` can work with."""
+    names = pd.Index([str(name) for name in frame.columns], dtype=object)
+    if names.has_duplicates:
+        repeated = listing(names[names.duplicated()].unique())
+        raise ValueError(f"Column names should be unique, but {repeated} occur(s) more than once. Rename them.")
+    renamed = frame.copy(deep=False)
+    renamed.columns = names
+    return renamed
+
+
+def _unclaimed(frame: pd.DataFrame, fields: Iterable[Field]) -> list[str]:
+    claimed = {source for field in fields for source in field.sources}
+    return [source for source in frame.columns if source not in claimed]
+
+
+def _named_fields(frame: pd.DataFrame, categorical_features: CategoricalFeatures) -> Iterator[Field]:
+    if isinstance(categorical_features, Mapping):
+        groups = {str(name): as_names(sources) for name, sources in categorical_features.items()}
+    else:
+        groups = {name: _sources_of(name, frame) for name in as_names(categorical_features)}
+    named = pd.Index([source for sources in groups.values() for source in sources], dtype=object)
+    require_known(named, frame.columns, "categorical_features")
+    if named.has_duplicates:
+        raise ValueError(f"categorical_features puts {listing(named[named.duplicated()])} in two groups.")
+    for name, sources in groups.items():
+        yield LevelField.infer(frame[name]) if sources == [name] else named_one_hot(frame, name, sources)
+
+
+def _sources_of(name: str, frame: pd.DataFrame) -> list[str]:
+    if name not in frame.columns:
+        for prefix in (f"{name}=", f"{name}_"):
+            if sources := [source for source in frame.columns if source.startswith(prefix)]:
+                return sources
+    return [name]
+
+
+def plain_field(series: pd.Series) -> Field:
+    if series.dtype.kind in "mMc" or isinstance(series.dtype, pd.PeriodDtype):
+        raise ValueError(
+            f"Column {series.name!r} should hold real numbers or categories but has dtype {series.dtype}. "
+            "Convert it to a number, such as days since a fixed date, or drop it."
+        )
+    if holds_numbers(series):
+        return NumberField.infer(series)
+    if types.is_object_dtype(series.dtype) and not all(map(types.is_hashable, series)):
+        raise ValueError(f"Column {series.name!r} should hold one value a cell but holds lists or dicts.")
+    return LevelField.infer(series)

@@ -1,0 +1,60 @@
+"""Randomness that belongs to a row, whatever batch or call the row comes in."""
+
+import base64
+import hashlib
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .arrays import Bools, Floats, Ints
+
+Hashes = NDArray[np.uint64]
+GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+
+
+def noise_key(seed: int | None) -> str:
+    """A key of the 16 characters that SipHash takes: fixed by `seed`, or else secret."""
+    raw = secrets.token_bytes(12) if seed is None else hashlib.blake2b(b"%d" % seed, digest_size=12).digest()
+    return base64.b64encode(raw).decode()
+
+
+@dataclass(frozen=True, eq=False)
+class RowNoise:
+    """Any number of independent uniform draws for each row, addressed by stream number."""
+
+    states: Hashes
+
+    @classmethod
+    def keyed(cls, key: str, ids: NDArray[np.object_], values: Floats) -> "RowNoise":
+        """Noise fixed by the key, each row's id (as text) and its values."""
+        states = pd.util.hash_array(ids, hash_key=key, categorize=False)
+        for column in values.T:
+            # Equal values must hash alike, but zero and NaN each have several bit patterns.
+            canonical = np.where(np.isnan(column), np.inf, column + 0.0)
+            states = _mix(states ^ canonical.view(np.uint64))
+        return cls(states)
+
+    @classmethod
+    def fresh(cls, n_rows: int, rng: np.random.Generator) -> "RowNoise":
+        return cls(rng.integers(2**64, size=n_rows, dtype=np.uint64))
+
+    def take(self, rows: Ints | Bools | slice) -> "RowNoise":
+        return RowNoise(self.states[rows])
+
+    def fork(self, stream: int) -> "RowNoise":
+        """Noise for one part of a method, so that parts need not agree on stream numbers."""
+        return RowNoise(_mix(self.states + np.uint64((stream + 1) * GOLDEN_GAMMA % 2**64)))
+
+    def uniform(self, stream: int) -> Floats:
+        """One draw a row, strictly between 0 and 1."""
+        return ((self.fork(stream).states >> np.uint64(12)) + 0.5) / 2**52
+
+
+def _mix(states: Hashes) -> Hashes:
+    """The SplitMix64 finaliser."""
+    states = (states ^ (states >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    states = (states ^ (states >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return states ^ (states >> np.uint64(31))

@@ -1,0 +1,124 @@
+"""Finding which source columns together encode one category."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from .arrays import Bools, Ints
+from .columns import Categorical
+from .fields import OneHotField, read_numbers
+from .messages import listing
+
+# The "=" of "debt>=5" is a comparison, not a separator.
+SEPARATOR = re.compile(r"(?<![<>!=])=|_")
+DROPPED_LEVEL = "(other)"
+# Flags such as has_car and has_boat count as one category only if never meeting is unlikely to be luck.
+MIN_EXPECTED_OVERLAPS = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Indicator:
+    off: float
+    on: float
+    hot: Bools
+
+
+def infer_one_hot(frame: pd.DataFrame, candidates: Sequence[str]) -> Iterator[OneHotField]:
+    """The groups among `candidates` that share a `name=` or `name_` prefix and behave as one category."""
+    by_prefix = defaultdict(list)
+    for source in candidates:
+        for match in SEPARATOR.finditer(source, 1):
+            by_prefix[source[: match.end()]].append(source)
+    shared = dict.fromkeys(source for sources in by_prefix.values() if len(sources) > 1 for source in sources)
+    free = {source: found for source in shared if (found := _indicator(frame[source])) is not None}
+
+    def precedence(prefix: str) -> tuple[bool, int, int]:
+        explicit = prefix.endswith("=")
+        return not explicit, -len(by_prefix[prefix]), len(prefix) if explicit else -len(prefix)
+
+    for prefix in sorted(by_prefix, key=precedence):
+        members = _one_category({s: free[s] for s in by_prefix[prefix] if s in free}, prefix.endswith("="))
+        if members:
+            name = prefix if prefix[:-1] in frame.columns else prefix[:-1]
+            yield _field(name, members)
+            free = {source: found for source, found in free.items() if source not in members}
+
+
+def named_one_hot(frame: pd.DataFrame, name: str, sources: Sequence[str]) -> OneHotField:
+    """The group that the user says `sources` make."""
+    members = {}
+    for source in sources:
+        if (found := _indicator(frame[source])) is None:
+            raise ValueError(
+                f"Column {source!r} should hold two values to be part of the one-hot group {name!r}, but "
+                f"holds {listing(frame[source].unique().tolist(), 4)}. List the group's own columns: "
+                f"categorical_features={{{name!r}: [...]}}."
+            )
+        members[source] = found
+    if _hot_counts(members).max() > 1:
+        raise ValueError(
+            f"Columns {listing(sources)} should exclude each other to be the one-hot group {name!r}, but "
+            f"some rows set several. List the group's own columns: categorical_features={{{name!r}: [...]}}."
+        )
+    return _field(name, members)
+
+
+def _indicator(series: pd.Series) -> _Indicator | None:
+    if not types.is_numeric_dtype(series.dtype):
+        return None
+    values = read_numbers(series)
+    off, on = float(values.min()), float(values.max())
+    if off == on:
+        off, on = (0.0, 1.0) if on == 1 else (off, off + 1)
+    hot = values == on
+    return _Indicator(off, on, hot) if (hot | (values == off)).all() else None
+
+
+def _hot_counts(members: dict[str, _Indicator]) -> Ints:
+    return np.array([member.hot for member in members.values()]).sum(axis=0, dtype=np.int16)
+
+
+def _one_category(members: dict[str, _Indicator], explicit: bool) -> dict[str, _Indicator]:
+    """The members that make one category, if any do."""
+    if len(members) < 2:
+        return {}
+    counts = _hot_counts(members)
+    if counts.max() > 1:
+        return _complete_run(members)
+    sizes = np.array([np.count_nonzero(member.hot) for member in members.values()], dtype=float)
+    expected_overlaps = (sizes.sum() ** 2 - np.sum(sizes**2)) / (2 * len(counts))
+    return members if explicit or counts.all() or expected_overlaps >= MIN_EXPECTED_OVERLAPS else {}
+
+
+def _complete_run(members: dict[str, _Indicator]) -> dict[str, _Indicator]:
+    """Adjacent members that set exactly one in every row: a flag may share their prefix."""
+    items = list(members.items())
+    for start in range(len(items)):
+        covered = np.zeros_like(items[start][1].hot)
+        for stop in range(start, len(items)):
+            if (covered & items[stop][1].hot).any():
+                break
+            covered |= items[stop][1].hot
+            if stop > start and covered.all():
+                return dict(items[start : stop + 1])
+    return {}
+
+
+def _field(name: str, members: dict[str, _Indicator]) -> OneHotField:
+    start = len(name.rstrip("=_")) + 1
+    levels = [source[start:] if source.startswith(name) else source for source in members]
+    sizes = [int(np.count_nonzero(member.hot)) for member in members.values()]
+    if dropped := len(next(iter(members.values())).hot) - sum(sizes):
+        levels, sizes = [*levels, DROPPED_LEVEL], [*sizes, dropped]
+    return OneHotField(
+        Categorical(name, tuple(levels)),
+        tuple(members),
+        np.array([member.off for member in members.values()]),
+        np.array([member.on for member in members.values()]),
+        int(np.argmax(sizes)),
+    )

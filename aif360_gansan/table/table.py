@@ -1,0 +1,46 @@
+"""The table as methods see it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+from .columns import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows of validated values, without the sensitive attribute among the columns.
+
+    Attributes:
+        columns: The kind and name of each column.
+        values: Rows by columns: level codes, or numbers with NaN for missing.
+        groups: Each row's group, as a code below `n_groups`.
+        weights: Positive instance weights.
+        frozen: Names of the columns that must not change.
+        outcome: The label as rows by targets in [0, 1]. Only there at fit, and only if given.
+    """
+
+    columns: tuple[Column, ...]
+    values: Floats
+    groups: Ints
+    n_groups: int
+    weights: Floats
+    frozen: frozenset[str] = frozenset()
+    outcome: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    @property
+    def group_shares(self) -> Floats:
+        return np.bincount(self.groups, self.weights, self.n_groups) / self.weights.sum()
+
+    def take(self, rows: Ints | Bools | slice) -> "Table":
+        return replace(
+            self,
+            values=self.values[rows],
+            groups=self.groups[rows],
+            weights=self.weights[rows],
+            outcome=None if self.outcome is None else self.outcome[rows],
+        )
