@@ -1,0 +1,1 @@
+"""Sum-product networks, and the adjustment that reads its corrections from one."""
