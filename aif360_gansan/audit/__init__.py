@@ -1,0 +1,7 @@
+"""Can the sensitive attribute still be inferred, and what did hiding it cost? For any preprocessor's output."""
+
+from .damage import audit_damage
+from .leakage import audit_leakage
+from .results import DamageAudit, LeakageAudit
+
+__all__ = ["DamageAudit", "LeakageAudit", "audit_damage", "audit_leakage"]

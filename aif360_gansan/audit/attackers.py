@@ -1,0 +1,221 @@
+"""The attackers. Each learns from a table and gives a scorer, whose highest score a row is its guess.
+
+Every one treats the groups as equally likely, which is what minimises the balanced error: it either
+learns from balanced weights or divides its probabilities by the groups' shares.
+"""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import SVC
+from sklearn.utils.validation import has_fit_parameter
+
+from ..methods.options import require_choice
+from ..table.arrays import Floats, Ints
+from ..table.columns import Categorical
+from ..table.table import Table
+from .views import MANY_VALUES, ValueRecord, scaled_view, tree_view
+
+Scorer = Callable[[Floats], Floats]
+Attacker = Callable[[Table, int], Scorer]
+Attackers = str | Iterable[Any] | Mapping[str, Any] | None
+
+FEWEST_ROWS_TO_STOP_EARLY = 2_000
+MOST_ROWS_FOR_EXACT_SVM = 2_000
+MOST_ROWS_FOR_KERNEL = 50_000
+MOST_ROWS_A_TREE = 100_000
+KERNEL_LANDMARKS = 400
+NETWORK_EPOCHS = 12
+NETWORK_BATCH = 256
+NETWORK_STEPS = (300, 8_000)
+NETWORK_SNAPSHOTS = 4
+LOOKUP_FOLDS = 10
+MOST_OVERSAMPLING = 4
+
+
+def boosting(table: Table, seed: int) -> Scorer:
+    view = tree_view(table)
+    model = _boosted(view(table.values), table, seed)
+    return lambda values: model.predict_proba(view(values))
+
+
+def lookup(table: Table, seed: int) -> Scorer:
+    """Boosting that also knows which groups held each exact value, which binning and smoothing hide."""
+    view = tree_view(table)
+    records = {
+        position: ValueRecord(cells, table.groups, table.weights, table.n_groups)
+        for position, cells in enumerate(table.values.T)
+        if MANY_VALUES < len(pd.unique(cells)) < len(cells)
+    }
+    folds = np.random.default_rng(seed).integers(LOOKUP_FOLDS, size=len(table))
+    lifts = (record.lift_out_of_fold(folds) for record in records.values())
+    model = _boosted(np.column_stack([view(table.values), *lifts]), table, seed)
+
+    def score(values: Floats) -> Floats:
+        lifts = (record.lift(values[:, position]) for position, record in records.items())
+        return model.predict_proba(np.column_stack([view(values), *lifts]))
+
+    return score
+
+
+def forest(table: Table, seed: int) -> Scorer:
+    trees = tree_view(table)
+
+    def view(values: Floats) -> Floats:
+        # Forests work in float32, and a missing value can be split off like any very low one.
+        return np.nan_to_num(np.clip(trees(values), -1e30, 1e30), nan=-2e30)
+
+    model = RandomForestClassifier(40, min_samples_leaf=5, random_state=seed)
+    model.set_params(max_samples=MOST_ROWS_A_TREE if len(table) > MOST_ROWS_A_TREE else None)
+    model.fit(view(table.values), table.groups, sample_weight=table.weights)
+    return lambda values: _at_even_odds(model.predict_proba(view(values)), table.group_shares)
+
+
+def mlp(table: Table, seed: int) -> Scorer:
+    """A network's mean over a few stages of training: early ones see faint leaks, late ones intricate ones."""
+    view, random_state = scaled_view(table), np.random.RandomState(seed)
+    rows = _in_proportion(table.weights, len(table), seed)
+    # A group too light to be drawn must still be a class of the model.
+    rows = np.r_[rows, [np.argmax(table.groups == g) for g in np.setdiff1d(table.groups, table.groups[rows])]]
+    taken = table.take(rows.astype(int))
+    inputs, batch = view(taken.values), min(NETWORK_BATCH, len(taken))
+    steps_an_epoch = -(-len(taken) // batch)
+    steps = np.clip(NETWORK_EPOCHS * steps_an_epoch, *NETWORK_STEPS)
+    model, snapshots = MLPClassifier((128, 64), batch_size=batch, random_state=random_state), []
+    for _ in range(NETWORK_SNAPSHOTS):
+        for _ in range(max(1, round(steps / steps_an_epoch / NETWORK_SNAPSHOTS))):
+            model.partial_fit(inputs, taken.groups, classes=np.arange(table.n_groups))
+        snapshots.append(copy.deepcopy(model))
+    shares = np.bincount(taken.groups) / len(taken)
+
+    def score(values: Floats) -> Floats:
+        scaled = view(values)
+        return _at_even_odds(sum(snapshot.predict_proba(scaled) for snapshot in snapshots), shares)
+
+    return score
+
+
+def linear(table: Table, seed: int) -> Scorer:
+    view = scaled_view(table)
+    model = LogisticRegression(max_iter=200).fit(view(table.values), table.groups, sample_weight=_balanced(table))
+    return lambda values: _scores(model, view(values))
+
+
+def svm(table: Table, seed: int) -> Scorer:
+    """An RBF machine or, on a large table, its least-squares form on a Nystroem approximation of the kernel."""
+    view = scaled_view(table)
+    if len(table) <= MOST_ROWS_FOR_EXACT_SVM:
+        exact = SVC(gamma="auto", break_ties=True).fit(view(table.values), table.groups, _balanced(table))
+        return lambda values: _scores(exact, view(values))
+    table = table.take(even_sample(table.groups, MOST_ROWS_FOR_KERNEL, np.random.default_rng(seed)))
+    inputs = view(table.values)
+    kernel = Nystroem(n_components=min(KERNEL_LANDMARKS, len(table)), random_state=seed).fit(inputs)
+    model = RidgeClassifier().fit(kernel.transform(inputs).astype(float), table.groups, _balanced(table))
+    return lambda values: _scores(model, kernel.transform(view(values)))
+
+
+def users_own(estimator: Any, table: Table, seed: int) -> Scorer:
+    view, model = scaled_view(table), clone(estimator)
+    options = model.get_params()
+    model.set_params(**{key: seed for key, value in options.items() if key.endswith("random_state") and value is None})
+    # Balanced weights on top of the estimator's own class weights would tip it the other way.
+    if has_fit_parameter(model, "sample_weight") and options.get("class_weight") is None:
+        model.fit(view(table.values), table.groups, sample_weight=_balanced(table))
+    else:
+        size = min(table.n_groups * np.bincount(table.groups).max(), MOST_OVERSAMPLING * len(table))
+        by_group = np.argsort(table.groups, kind="stable")
+        rows = by_group[_in_proportion(_balanced(table)[by_group], int(size), seed)]
+        rows = np.random.default_rng(seed).permutation(rows)
+        model.fit(view(table.values[rows]), table.groups[rows])
+    return lambda values: _scores(model, view(values))
+
+
+BUILT_IN: dict[str, Attacker] = {
+    attacker.__name__: attacker for attacker in (boosting, lookup, forest, mlp, linear, svm)
+}
+
+
+def read_attackers(attackers: Attackers) -> dict[str, Attacker]:
+    if attackers is None:
+        return dict(BUILT_IN)
+    if isinstance(attackers, Mapping):
+        chosen = {str(name): _attacker(choice) for name, choice in attackers.items()}
+    else:
+        chosen = {}
+        several = isinstance(attackers, Iterable) and not isinstance(attackers, str) and not hasattr(attackers, "fit")
+        for choice in attackers if several else [attackers]:
+            name = choice if isinstance(choice, str) else type(choice).__name__
+            chosen[f"{name} {len(chosen) + 1}" if name in chosen else name] = _attacker(choice)
+    if not chosen:
+        raise ValueError("attackers is empty. Name at least one, or leave it out to use them all.")
+    return chosen
+
+
+def even_sample(groups: Ints, size: int, rng: np.random.Generator) -> Ints:
+    """About `size` rows, as evenly from the groups as their sizes allow."""
+    return np.argsort(rank_in_group(groups, rng), kind="stable")[: max(size, groups.max() + 1)]
+
+
+def rank_in_group(groups: Ints, rng: np.random.Generator) -> Ints:
+    """Each row's place, from 0, when its group's rows are shuffled."""
+    order = rng.permutation(len(groups))
+    ranks = np.empty(len(groups), dtype=int)
+    ranks[order] = pd.Series(order).groupby(groups[order]).cumcount()
+    return ranks
+
+
+def _attacker(choice: Any) -> Attacker:
+    if isinstance(choice, str):
+        require_choice("An attacker's name", choice, BUILT_IN)
+        return BUILT_IN[choice]
+    if isinstance(choice, type) or not all(hasattr(choice, method) for method in ("fit", "predict", "get_params")):
+        raise TypeError(f"An attacker should be a name or an instance of a scikit-learn classifier, got {choice!r}.")
+    return partial(users_own, choice)
+
+
+def _boosted(inputs: Floats, table: Table, seed: int) -> HistGradientBoostingClassifier:
+    categorical = [position for position, column in enumerate(table.columns) if isinstance(column, Categorical)]
+    stop_early = len(table) >= FEWEST_ROWS_TO_STOP_EARLY and np.bincount(table.groups).min() >= 10
+    model = HistGradientBoostingClassifier(
+        max_iter=200 if stop_early else 60,
+        early_stopping=bool(stop_early),
+        min_samples_leaf=int(np.clip(len(table) // 10, 1, 20)),
+        categorical_features=categorical or None,
+        random_state=seed,
+    )
+    return model.fit(inputs, table.groups, sample_weight=_balanced(table))
+
+
+def _balanced(table: Table) -> Floats:
+    weights = table.weights / table.group_shares[table.groups]
+    return weights / weights.mean()
+
+
+def _at_even_odds(probabilities: Any, shares: Floats) -> Floats:
+    lifts = probabilities / shares
+    return lifts / lifts.sum(axis=1, keepdims=True)
+
+
+def _in_proportion(weights: Floats, size: int, seed: int) -> Ints:
+    """`size` rows by systematic sampling, for models that take no weights. Equal weights give each row once."""
+    points = (np.arange(size) + np.random.default_rng(seed).uniform(0.01, 0.99)) * weights.sum() / size
+    return np.minimum(np.searchsorted(weights.cumsum(), points), len(weights) - 1)
+
+
+def _scores(model: Any, inputs: Floats) -> Floats:
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(inputs)
+    if hasattr(model, "decision_function"):
+        margins = model.decision_function(inputs)
+        return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1)
+    return (model.predict(inputs)[:, None] == model.classes_).astype(float)

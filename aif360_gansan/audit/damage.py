@@ -1,0 +1,191 @@
+"""What did hiding the attribute cost?"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics.pairwise import euclidean_distances
+
+from ..methods.options import require_count
+from ..metrics.vectors import equal_rows
+from ..table.arrays import Bools, Floats, Ints, cross_count
+from ..table.fields import UNSEEN
+from ..table.frames import split_dataset
+from ..table.groups import Groups
+from ..table.layout import CategoricalFeatures, Layout, with_text_names
+from ..table.messages import listing
+from .histograms import Histogram
+from .inputs import Data, Parts, Sensitive, Weights, dataset_labels, is_numbering, positions_of, row_ids, take_apart
+from .limits import least_share_changed
+from .pairs import Pair, pair_up
+from .results import DamageAudit
+
+ROWS_AT_ONCE = 10_000
+MOST_ROWS_FOR_DIVERSITY = 2_000
+LARGE_CHANGE = 0.25
+
+
+def audit_damage(
+    original: Data,
+    repaired: Data,
+    *,
+    sensitive_attribute: Sensitive = None,
+    label: Hashable | None = None,
+    sample_weight: Weights = None,
+    categorical_features: CategoricalFeatures = None,
+    seed: int = 0,
+) -> DamageAudit:
+    """Measure how far a repair moved a table: overall, by column and by group.
+
+    A cell has changed unless it holds just what it held. So every cell of a dropped column has, and so has
+    a category whose indicators are no longer one 1 among 0s.
+
+    Args:
+        original: A BinaryLabelDataset or a DataFrame.
+        repaired: The same rows after any preprocessor, in the same units. Columns are matched by name,
+            and rows by index or instance name.
+        sensitive_attribute: A name in `original`, or a list whose combinations are the groups. Or the true
+            values, as in `audit_leakage`. By default, the only protected attribute or named index level.
+        label: The label column of a DataFrame. A dataset knows its own.
+        sample_weight: Instance weights, or their column in `original`. By default, its own if it is a dataset.
+        categorical_features: Columns to treat as categories beyond those found, as in the methods.
+        seed: Fixes the 2,000 rows on which a larger table's or group's diversity is estimated.
+
+    Examples:
+        >>> table = pd.DataFrame({"sex": list("FFMM"), "job": ["nurse", "cook", "cook", "cook"]})
+        >>> audit = audit_damage(table, table.assign(job="cook"), sensitive_attribute="sex")
+        >>> audit.categorical_cells_changed, audit.least_categorical_cells_changed
+        (0.25, 0.25)
+    """
+    require_count("The seed", seed, least=0)
+    parts = take_apart(original, sensitive_attribute, label, sample_weight, "original")
+    after, new_labels = _matching_rows(repaired, row_ids(original, "original"), parts)
+    parts = parts.counted()
+    if parts.features.columns.empty:
+        raise ValueError("There is no column to audit beside the sensitive attribute and the label.")
+    groups, layout = Groups.infer(parts.sensitive), Layout.infer(parts.features, categorical_features)
+    rows = _Rows(groups.read(parts.sensitive), parts.weights)
+    pairs = [pair_up(field, parts.features, after, rows.weights) for field in layout.fields]
+
+    by_column = {pair.column.name: _column_damage(pair, rows) for pair in pairs}
+    changed = np.array([figures["changed"] for figures in by_column.values()])
+    shifted = np.full(len(after), np.nan)
+    if parts.labels is not None and new_labels is not None:
+        shifted = 1.0 - equal_rows(parts.labels.rename("The original label"), new_labels.rename("the repaired one"))
+    summary = pd.DataFrame(
+        {
+            "cells_changed": changed.sum(axis=0),
+            "categorical_cells_changed": changed[[pair.is_categorical for pair in pairs]].sum(axis=0),
+            "rows_changed": rows.means(np.any([pair.changed() for pair in pairs], axis=0)),
+            "decisions_shifted": rows.means(shifted),
+            **_fidelities(pairs, rows),
+            **_diversities(pairs, rows, np.random.default_rng(seed)),
+        }
+    )
+
+    names = pd.Index(groups.names, name="group", dtype=object, tupleize_cols=False)
+    columns = pd.DataFrame([figures.iloc[0] for figures in by_column.values()], pd.Index(by_column, name="column"))
+    columns.insert(0, "kind", ["categorical" if pair.is_categorical else "numeric" for pair in pairs])
+    columns.insert(2, "least_changed", [_least_changed(pair, rows) for pair in pairs])
+    per_group = pd.concat([figures.iloc[1:] for figures in by_column.values()])
+    expected = {*parts.sensitive, *(source for pair in pairs for source in (*pair.sources, pair.column.name))}
+    expected |= {sample_weight} if isinstance(sample_weight, str) else set()
+    return DamageAudit(
+        attributes=groups.attributes,
+        **{name: float(value) for name, value in summary.iloc[0].items()},
+        least_categorical_cells_changed=float(columns["least_changed"].sum()),
+        dropped_columns=tuple(pair.column.name for pair in pairs if pair.after is None),
+        added_columns=tuple(name for name in after.columns if name not in expected),
+        columns=columns,
+        groups=summary.iloc[1:].set_axis(names),
+        columns_by_group=per_group.set_axis(pd.MultiIndex.from_product([columns.index, names])),
+        _histograms={pair.column.name: Histogram.of(pair, rows.groups, rows.weights) for pair in pairs},
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    groups: Ints
+    weights: Floats
+
+    def means(self, values: Floats | Bools) -> Floats:
+        """The weighted mean over all rows, and then over each group's."""
+        sums, masses = np.bincount(self.groups, self.weights * values), np.bincount(self.groups, self.weights)
+        return np.r_[sums.sum() / masses.sum(), sums / masses]
+
+
+def _matching_rows(repaired: Data, ids: pd.Index, parts: Parts) -> tuple[pd.DataFrame, pd.Series | None]:
+    """The repaired features and labels of the original's counted rows, in its order."""
+    new_ids = row_ids(repaired, "repaired")
+    if len(new_ids) != len(ids):
+        raise ValueError(
+            f"original has {len(ids)} rows and repaired has {len(new_ids)}. Damage compares each row with its "
+            "repaired self, so pass the same rows."
+        )
+    positions = positions_of(new_ids, ids)
+    if positions is None and is_numbering(new_ids) and set(map(str, ids)) != set(map(str, new_ids)):
+        positions = np.arange(len(ids))  # The preprocessor dropped the index, as most of scikit-learn's do.
+    if positions is None or len(np.unique(positions)) < len(ids):
+        raise ValueError(
+            f"Rows are matched by index, but original's is {listing(ids[:3])}... and repaired's is "
+            f"{listing(new_ids[:3])}... If the rows are in the same order, give repaired the original's index."
+        )
+    if isinstance(repaired, pd.DataFrame):
+        features, name = with_text_names(repaired), getattr(parts.labels, "name", None)
+        labels = features.pop(name) if name in features else None
+    else:
+        features, labels = split_dataset(repaired, [])[0], dataset_labels(repaired)
+    rows = np.argsort(positions)[parts.weights > 0]
+    if np.array_equal(rows, np.arange(len(ids))):
+        return features, labels
+    return features.iloc[rows], None if labels is None else labels.iloc[rows]
+
+
+def _column_damage(pair: Pair, rows: _Rows) -> pd.DataFrame:
+    figures = {"changed": rows.means(pair.changed())}
+    if not pair.is_categorical:
+        change = pair.relative_change()
+        figures |= {"relative_change": rows.means(change), "changed_much": rows.means(change > LARGE_CHANGE)}
+    elif pair.after is not None:
+        figures["invalid"] = rows.means(pair.after == UNSEEN)
+    return pd.DataFrame(figures).reindex(columns=["changed", "invalid", "relative_change", "changed_much"])
+
+
+def _least_changed(pair: Pair, rows: _Rows) -> float:
+    if not pair.is_categorical:
+        return np.nan
+    shape = (int(rows.groups.max()) + 1, int(pair.before.max()) + 1)
+    return least_share_changed(cross_count(rows.groups, pair.before.astype(int), shape, rows.weights))
+
+
+def _fidelities(pairs: list[Pair], rows: _Rows) -> dict[str, Floats]:
+    absolute, euclidean = [], []
+    for chunk in np.array_split(np.arange(len(rows.groups)), len(rows.groups) // ROWS_AT_ONCE + 1):
+        moves = np.hstack([pair.encode_after(chunk) - pair.encode_before(chunk) for pair in pairs])
+        absolute.append(np.abs(moves).mean(axis=1))
+        euclidean.append(np.sqrt(np.square(moves).mean(axis=1)))
+    return {"fidelity": 1 - rows.means(np.hstack(absolute)), "fidelity_l2": 1 - rows.means(np.hstack(euclidean))}
+
+
+def _diversities(pairs: list[Pair], rows: _Rows, rng: np.random.Generator) -> dict[str, list[float]]:
+    order = rng.permutation(len(rows.groups))
+    populations = [order, *(order[rows.groups[order] == group] for group in range(rows.groups.max() + 1))]
+    samples = [population[:MOST_ROWS_FOR_DIVERSITY] for population in populations]
+    return {
+        name: [
+            _diversity(np.hstack([encode(sample) for encode in encoders]), rows.weights[sample]) for sample in samples
+        ]
+        for name, encoders in [
+            ("diversity", [pair.encode_after for pair in pairs]),
+            ("original_diversity", [pair.encode_before for pair in pairs]),
+        ]
+    }
+
+
+def _diversity(encoded: Floats, weights: Floats) -> float:
+    """The mean distance between two different rows, over the square root of the width."""
+    if len(encoded) < 2:
+        return np.nan
+    total = weights @ euclidean_distances(encoded - encoded[0]) @ weights
+    return float(total / (weights.sum() ** 2 - weights @ weights) / np.sqrt(encoded.shape[1]))

@@ -1,0 +1,84 @@
+"""Results as terminal text, notebook HTML and JSON."""
+
+import json
+import math
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..table.fields import level_label
+
+LINE_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class _Section:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    n_hidden: int
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """A paragraph and some titled tables, of which those in `most_rows` are cut short."""
+
+    title: str
+    summary: str
+    tables: Mapping[str, pd.DataFrame]
+    most_rows: Mapping[str, int]
+
+    def text(self) -> str:
+        blocks = [f"{self.title}\n{textwrap.fill(_cell(self.summary), LINE_WIDTH, break_on_hyphens=False)}"]
+        for section in self._sections():
+            rows = [[section.title, *section.header], *section.rows]
+            first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+            lines = ["  ".join([name.ljust(first), *map(str.rjust, cells, others)]).rstrip() for name, *cells in rows]
+            blocks.append("\n".join(lines + [f"and {section.n_hidden} more"] * bool(section.n_hidden)))
+        return "\n\n".join(blocks)
+
+    def html(self) -> str:
+        from jinja2 import Environment, PackageLoader
+
+        templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
+        return templates.get_template("report.html").render(
+            title=self.title, summary=self.summary, sections=self._sections()
+        )
+
+    def _sections(self) -> Iterator[_Section]:
+        for title, table in self.tables.items():
+            shown = table.iloc[: self.most_rows.get(title)]
+            rows = [[_name(name), *map(_cell, cells)] for name, *cells in shown.itertuples()]
+            yield _Section(title, [_name(name) for name in table.columns], rows, len(table) - len(shown))
+
+
+def as_json(figures: Mapping[str, Any]) -> str:
+    return json.dumps(_plain(figures), indent=2, allow_nan=False, default=str)
+
+
+def group_name(group: object) -> str:
+    return ", ".join(map(level_label, group if isinstance(group, tuple) else (group,)))
+
+
+def _name(name: object) -> str:
+    return _cell(group_name(name))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{round(value, 3) + 0:.3f}"
+    # A column's name may hold a line break or a terminal's escape code.
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(value))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.reset_index().to_dict("records"))
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,145 @@
+"""A user's DataFrame or AIF360 dataset, taken apart for an audit."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from aif360.datasets import StructuredDataset
+from numpy.typing import NDArray
+
+from ..table.arrays import Floats
+from ..table.frames import split_dataset, split_sensitive
+from ..table.layout import as_names, with_text_names
+from ..table.messages import listing, require_known
+from ..table.rows import read_weights
+
+Data = pd.DataFrame | StructuredDataset
+Values = pd.Series | pd.DataFrame | NDArray[Any]
+Sensitive = Hashable | Sequence[Hashable] | Values | None
+Weights = str | Sequence[float] | pd.Series | NDArray[Any] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """A table's rows, numbered from 0, with everything that is not a feature set aside."""
+
+    features: pd.DataFrame
+    sensitive: pd.DataFrame
+    labels: pd.Series | None
+    weights: Floats
+
+    def counted(self) -> "Parts":
+        """The rows whose weight is not 0."""
+        rows = self.weights > 0
+        if rows.all():
+            return self
+        labels = None if self.labels is None else self.labels[rows]
+        return Parts(self.features[rows], self.sensitive[rows], labels, self.weights[rows])
+
+
+def take_apart(data: Data, sensitive: Sensitive, label: Hashable | None, weights: Weights, parameter: str) -> Parts:
+    ids = row_ids(data, parameter)
+    given = _given_attributes(sensitive, ids) if isinstance(sensitive, pd.Series | pd.DataFrame | np.ndarray) else None
+    names = [] if given is not None else list(dict.fromkeys(as_names(sensitive))) or _only_attribute(data)
+    if isinstance(data, pd.DataFrame):
+        features, attributes = split_sensitive(data, names, "sensitive_attribute")
+    else:
+        features, attributes = split_dataset(data, names)
+        attributes = _in_words(attributes, data)
+    features = features.reset_index(drop=True)
+    if given is not None:
+        features, attributes = features.drop(columns=given.columns, errors="ignore"), given
+
+    if isinstance(data, pd.DataFrame):
+        require_known(as_names(label), features.columns, "label")
+        labels = None if label is None else features.pop(str(label))
+    else:
+        labels = dataset_labels(data)
+    if isinstance(weights, str):
+        require_known([weights], features.columns, "sample_weight")
+        weights = features.pop(weights)
+    elif isinstance(weights, pd.Series):
+        weights = _matched(weights, ids, "sample_weight")
+    elif weights is None and not isinstance(data, pd.DataFrame):
+        weights = data.instance_weights
+    return Parts(features, attributes, labels, read_weights(weights, len(ids)))
+
+
+def row_ids(data: Data, parameter: str) -> pd.Index:
+    if not isinstance(data, pd.DataFrame | StructuredDataset):
+        raise TypeError(
+            f"{parameter} should be a pandas DataFrame or an aif360 BinaryLabelDataset, got {type(data).__name__}."
+        )
+    ids = data.index if isinstance(data, pd.DataFrame) else pd.Index(data.instance_names)
+    if ids.empty:
+        raise ValueError(f"{parameter} has no rows.")
+    return ids
+
+
+def dataset_labels(dataset: StructuredDataset) -> pd.Series:
+    return pd.Series(dataset.labels[:, 0], name=str(dataset.label_names[0]))
+
+
+def positions_of(ids: pd.Index, among: pd.Index) -> NDArray[np.intp] | None:
+    """Where each of `ids` is in `among`, or None if that is not certain."""
+    if ids.equals(among):
+        return np.arange(len(ids))
+    # AIF360 turns an index into text.
+    wanted, known = (pd.Index([str(name) for name in index.tolist()], dtype=object) for index in (ids, among))
+    if wanted.equals(known):
+        return np.arange(len(ids))
+    # A bare 0, 1, 2... beside the same numbers shuffled is as likely an index that was reset as one that was sorted.
+    if known.has_duplicates or (is_numbering(ids) and len(ids) == len(among)):
+        return None
+    positions = known.get_indexer(wanted)
+    return positions if positions.min() >= 0 else None
+
+
+def is_numbering(ids: pd.Index) -> bool:
+    return all(str(name) == str(position) for position, name in enumerate(ids))
+
+
+def _given_attributes(values: Values, ids: pd.Index) -> pd.DataFrame:
+    if not isinstance(values, np.ndarray):
+        values = _matched(values, ids, "sensitive_attribute")
+    elif values.ndim not in (1, 2) or len(values) != len(ids):
+        raise ValueError(f"sensitive_attribute should hold a value for each of {len(ids)} rows, got {values.shape}.")
+    frame = pd.DataFrame(values)
+    if not isinstance(values, pd.DataFrame) and getattr(values, "name", None) is None:
+        frame.columns = ["(group)"] if frame.shape[1] == 1 else [f"(group {column})" for column in frame.columns]
+    return with_text_names(frame)
+
+
+def _matched(values: Any, ids: pd.Index, parameter: str) -> Any:
+    positions = positions_of(ids, values.index)
+    if positions is None:
+        raise ValueError(
+            f"{parameter} is matched to the rows by its index, but that is {listing(values.index[:3])}... and the "
+            f"table's is {listing(ids[:3])}... Give them the same index or, if the rows are in the same order, "
+            "pass its .to_numpy()."
+        )
+    return values.iloc[positions].reset_index(drop=True)
+
+
+def _only_attribute(data: Data) -> list[str]:
+    is_frame = isinstance(data, pd.DataFrame)
+    found = [name for name in data.index.names if name is not None] if is_frame else data.protected_attribute_names
+    if len(found) != 1:
+        choices = found or (data.columns if is_frame else data.feature_names)
+        raise ValueError(
+            f"Say which attribute to audit: set sensitive_attribute to one or more of {listing(choices, 20)}, "
+            "or to a Series of its true values."
+        )
+    return as_names(found)
+
+
+def _in_words(attributes: pd.DataFrame, dataset: StructuredDataset) -> pd.DataFrame:
+    """Groups by the names in the dataset's metadata, if those tell them all apart."""
+    maps = dataset.metadata.get("protected_attribute_maps", [])
+    if len(maps) == len(dataset.protected_attribute_names):
+        for name, words in zip(dataset.protected_attribute_names, maps, strict=True):
+            if name in attributes and len(set(words.values())) == len(words) and attributes[name].isin(words).all():
+                attributes[name] = attributes[name].map(words)
+    return attributes

@@ -1,0 +1,121 @@
+"""One column before and after a repair, whatever form the repair left it in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from ..table.arrays import Bools, Floats, Ints
+from ..table.columns import Categorical, Column
+from ..table.encoding import Encoding
+from ..table.fields import UNSEEN, Field, NumberField, OneHotField, factorize, holds_numbers, level_label, read_numbers
+
+# Scaling there and back, or a pass through float32, is no change.
+TOLERANCE = 1e-7
+LARGEST_RELATIVE_CHANGE = 2.0
+Encoder = Callable[[Ints], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """A column's values as numbers or level codes, and its block of the one-hot, [0, 1]-scaled table.
+
+    Attributes:
+        after: None if the column was dropped. `UNSEEN` marks a cell that is none of a category's levels.
+        sources: The columns of the repaired table that `after` was read from.
+        encode_before: Gives the block for some rows, as does `encode_after`.
+    """
+
+    column: Column
+    before: Floats
+    after: Floats | None
+    sources: Sequence[str]
+    encode_before: Encoder
+    encode_after: Encoder
+
+    @property
+    def is_categorical(self) -> bool:
+        return isinstance(self.column, Categorical)
+
+    def changed(self) -> Bools:
+        if self.after is None:
+            return np.ones(len(self.before), dtype=bool)
+        rounded = (self.before % 1 != 0) | (self.after % 1 != 0)
+        noise = rounded * TOLERANCE * np.minimum(np.abs(self.before), np.ptp(np.nan_to_num(self.before)))
+        return ~((np.abs(self.after - self.before) <= noise) | (np.isnan(self.before) & np.isnan(self.after)))
+
+    def relative_change(self) -> Floats:
+        """|a - b| / ((|a| + |b|) / 2), which is largest for a value that appears, vanishes or changes sign."""
+        after = np.full(len(self.before), np.nan) if self.after is None else self.after
+        with np.errstate(invalid="ignore"):
+            ratio = np.abs(after - self.before) / (np.abs(after) / 2 + np.abs(self.before) / 2)
+        return np.where(self.changed(), np.nan_to_num(ratio, nan=LARGEST_RELATIVE_CHANGE), 0.0)
+
+
+def pair_up(field: Field, original: pd.DataFrame, repaired: pd.DataFrame, weights: Floats) -> Pair:
+    column, before = field.column, field.read(original)
+    encoding = Encoding.fit((column,), before[:, None], weights)
+
+    def encoder(values: Floats) -> Encoder:
+        return lambda rows: encoding.encode(values[rows, None])
+
+    if isinstance(field, NumberField):
+        if column.name in repaired and _is_numeric(repaired[column.name]):
+            after = read_numbers(repaired[column.name])
+            return Pair(column, before, after, [column.name], encoder(before), encoder(after))
+    elif column.name in repaired and column.name not in (set(original) - set(field.sources)):
+        codes = _level_codes(field.column, repaired[column.name])
+        levels = np.arange(len(field.column.levels))
+        return Pair(
+            column, before, codes, [column.name], encoder(before), lambda rows: 1.0 * (codes[rows, None] == levels)
+        )
+    elif indicators := _indicators(field, original, repaired):
+        sources, block = indicators
+        return Pair(column, before, _hot_codes(block), sources, encoder(before), lambda rows: block[rows])
+
+    # All that is left of a dropped column is what holds for everyone: its mean.
+    distinct, positions = np.unique(before, return_inverse=True)
+    mean = np.average(encoding.encode(distinct[:, None]), axis=0, weights=np.bincount(positions, weights))
+    return Pair(column, before, None, [], encoder(before), lambda rows: np.tile(mean, (len(rows), 1)))
+
+
+def _is_numeric(series: pd.Series) -> bool:
+    return holds_numbers(series) or types.is_bool_dtype(series.dtype) or series.isna().all()
+
+
+def _level_codes(column: Categorical, series: pd.Series) -> Floats:
+    # A level that went through a column's name has become text.
+    known = {level_label(level): code for code, level in enumerate(column.levels)}
+    exact = {level: code for code, level in enumerate(column.levels)}
+    codes, seen = factorize(series)
+    return np.array([exact.get(level, known.get(level_label(level), UNSEEN)) for level in seen], dtype=float)[codes]
+
+
+def _indicators(field: Field, original: pd.DataFrame, repaired: pd.DataFrame) -> tuple[list[str], Floats] | None:
+    """The category's indicator columns in `repaired`, and their values by level, scaled so that 1 is set."""
+    assert isinstance(field.column, Categorical)
+    levels = field.column.levels
+    if isinstance(field, OneHotField):
+        names, off, on = list(field.sources), field.off, field.on
+    else:
+        spellings = ([f"{field.column.name}{sign}{level_label(level)}" for level in levels] for sign in "=_")
+        new = repaired.columns.difference(original.columns)
+        names = [name if name in new else "" for name in max(spellings, key=lambda each: new.isin(each).sum())]
+        off, on = np.zeros(len(levels)), np.ones(len(levels))
+    found = {code: name for code, name in enumerate(names) if name and name in repaired and _is_numeric(repaired[name])}
+    if not found:
+        return None
+    block = np.zeros((len(repaired), len(levels)))
+    for code, name in found.items():
+        block[:, code] = np.nan_to_num((read_numbers(repaired[name]) - off[code]) / (on[code] - off[code]))
+    # One level without a column is still told by the others all being unset.
+    if len(found) == len(levels) - 1:
+        block[:, np.setdiff1d(np.arange(len(levels)), list(found))[0]] = 1 - block.sum(axis=1)
+    return list(found.values()), block
+
+
+def _hot_codes(block: Floats) -> Floats:
+    hot, cold = np.abs(block - 1) <= 10 * TOLERANCE, np.abs(block) <= 10 * TOLERANCE
+    return np.where((hot | cold).all(axis=1) & (hot.sum(axis=1) == 1), hot.argmax(axis=1), UNSEEN).astype(float)

@@ -1,0 +1,115 @@
+"""The forms in which attackers see a table. Each is fitted on training rows and then applied to any."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import StandardScaler
+
+from ..table.arrays import Floats, Ints, cross_count
+from ..table.columns import Categorical, Numeric
+from ..table.encoding import Encoding
+from ..table.table import Table
+
+View = Callable[[Floats], Floats]
+
+# The most that histogram boosting takes in a category.
+MAX_LEVELS = 255
+# With fewer values than this, a tree can single out each one unaided.
+MANY_VALUES = 32
+ROUND_STEPS = [factor * 10.0**power for power in range(-6, 7) for factor in (1, 5)]
+# How many rows' worth of doubt a value's record starts with.
+PRIOR_ROWS = 1.0
+
+
+def scaled_view(table: Table) -> View:
+    """Standardised numbers, flags for missing ones, and one-hot categories, in float32."""
+    columns = tuple(
+        Categorical(column.name, column.levels[:MAX_LEVELS]) if isinstance(column, Categorical) else column
+        for column in table.columns
+    )
+    lumped = _lumped_view(table)
+    encoding = Encoding.fit(columns, lumped(table.values), table.weights)
+    scaler = StandardScaler(copy=False)
+    for rows in np.array_split(table.values, len(table) // 20_000 + 1):
+        scaler.partial_fit(encoding.encode(lumped(rows)))
+    return lambda values: scaler.transform(encoding.encode(lumped(values), np.float32))
+
+
+def tree_view(table: Table) -> View:
+    """The columns in place, with categories as codes, and then how round each finely valued number is."""
+    lumped = _lumped_view(table)
+    telling = [
+        (position, column)
+        for position, column in enumerate(table.columns)
+        if isinstance(column, Numeric)
+        and len(distinct := pd.unique(table.values[:, position])) > MANY_VALUES
+        and np.ptp(_roundness(distinct, column)) > 0
+    ]
+    # Boosting cannot bin a column that has no value at all.
+    empty = np.isnan(table.values).all(axis=0)
+
+    def view(values: Floats) -> Floats:
+        roundness = (_roundness(values[:, position], column) for position, column in telling)
+        return np.column_stack([np.where(empty, ~np.isnan(values), lumped(values)), *roundness])
+
+    return view
+
+
+class ValueRecord:
+    """How often each group was seen with each exact value of one column."""
+
+    def __init__(self, values: Floats, groups: Ints, weights: Floats, n_groups: int) -> None:
+        self._distinct, self._codes = np.unique(values, return_inverse=True)
+        self._groups, self._weights = groups, weights / weights.mean()
+        # One more row, of zeros, stands for every value not seen.
+        self._shape = (len(self._distinct) + 1, n_groups)
+        self._masses = cross_count(self._codes, groups, self._shape, self._weights)
+        self._shares = self._masses.sum(axis=0) / self._masses.sum()
+
+    def lift(self, values: Floats) -> Floats:
+        """For each row and group, how many times likelier the value makes the group."""
+        found = np.minimum(np.searchsorted(self._distinct, values), len(self._distinct) - 1)
+        known = (self._distinct[found] == values) | (np.isnan(values) & np.isnan(self._distinct[found]))
+        return self._lift(self._masses[np.where(known, found, -1)])
+
+    def lift_out_of_fold(self, folds: Ints) -> Floats:
+        """The same for the training rows, each from the other folds, lest it give away its own group."""
+        lifts = np.empty((len(folds), self._shape[1]))
+        for fold in np.unique(folds):
+            own = folds == fold
+            others = cross_count(self._codes[~own], self._groups[~own], self._shape, self._weights[~own])
+            lifts[own] = self._lift(others[self._codes[own]])
+        return lifts
+
+    def _lift(self, masses: Floats) -> Floats:
+        return (masses / self._shares + PRIOR_ROWS) / (masses.sum(axis=1, keepdims=True) + PRIOR_ROWS)
+
+
+def _lumped_view(table: Table) -> View:
+    """The values, with the rarest levels of a very long category made one."""
+    recodings = {}
+    for position, column in enumerate(table.columns):
+        if isinstance(column, Categorical) and len(column.levels) > MAX_LEVELS:
+            counts = np.bincount(table.values[:, position].astype(int), minlength=len(column.levels))
+            recodings[position] = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), MAX_LEVELS - 1)
+
+    def view(values: Floats) -> Floats:
+        values = values.copy() if recodings else values
+        for position, recoding in recodings.items():
+            values[:, position] = recoding[values[:, position].astype(int)]
+        return values
+
+    return view
+
+
+def _roundness(values: Floats, column: Numeric) -> Floats:
+    """The rank of the largest round step that divides each value: 2,000 scores above 2,010, and that above 2,013."""
+    tolerance = 1e-7 if column.single_precision else 1e-13
+    codes, distinct = pd.factorize(np.nan_to_num(values))
+    roundness = np.zeros(len(distinct))
+    for rank, step in enumerate(ROUND_STEPS, 1):
+        with np.errstate(over="ignore", invalid="ignore"):
+            multiples = distinct / step
+            roundness[np.abs(multiples - np.round(multiples)) <= tolerance * np.abs(multiples)] = rank
+    return roundness[codes]

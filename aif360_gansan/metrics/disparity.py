@@ -1,0 +1,132 @@
+"""How differently a model treats the groups."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+from fairlearn.metrics import demographic_parity_difference, mean_prediction
+from numpy.typing import ArrayLike
+
+from ..table.arrays import Bools, Floats, Ints, cross_count
+from ..table.messages import warn
+from .vectors import favored_rows, finite_numbers, group_codes, read_vectors, rows_equal_to
+
+
+def demographic_parity_gap(
+    y_pred: ArrayLike, groups: ArrayLike, *, favorable: Hashable = 1, sample_weight: ArrayLike | None = None
+) -> float:
+    """The highest rate of favourable decisions in a group, less the lowest.
+
+    Args:
+        y_pred: The decisions.
+        groups: Each row's group. With several columns, the groups are their combinations.
+        favorable: The favourable decision.
+        sample_weight: Instance weights.
+
+    Examples:
+        >>> demographic_parity_gap([1, 0, 1, 1], ["F", "F", "M", "M"])
+        0.5
+    """
+    (decided, members), weights = read_vectors(sample_weight, y_pred=y_pred, groups=groups)
+    return _rate_gap(favored_rows(decided, favorable), group_codes(members), weights)
+
+
+def equalized_odds_gap(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    groups: ArrayLike,
+    *,
+    label: Hashable,
+    favorable: Hashable = 1,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """EqOddGap: the demographic parity gap among the rows whose true label is `label`.
+
+    With the favourable label that is the gap in true positive rates, and with the other the gap in
+    false positive rates. A group without such rows has no rate: it is left out with a warning, and
+    the gap is NaN if only one group is left.
+
+    Args:
+        y_true: The true labels.
+        y_pred: The decisions.
+        groups: Each row's group. With several columns, the groups are their combinations.
+        label: The true label to condition on.
+        favorable: The favourable decision.
+        sample_weight: Instance weights.
+
+    Examples:
+        >>> equalized_odds_gap([1, 0, 1, 0], [1, 0, 1, 1], ["F", "F", "M", "M"], label=0)
+        1.0
+    """
+    (truth, decided, members), weights = read_vectors(sample_weight, y_true=y_true, y_pred=y_pred, groups=groups)
+    codes, favored, rows = group_codes(members), favored_rows(decided, favorable), rows_equal_to(truth, label, "label")
+    present, remaining = np.unique(codes[rows], return_inverse=True)
+    if absent := codes.max() + 1 - len(present):
+        warn(f"{absent} group(s) have no row whose true label is {label!r}, so they are left out of the gap.")
+    return _rate_gap(favored[rows], remaining, weights[rows]) if len(present) > 1 else float("nan")
+
+
+def disparate_classification_impact(
+    y_pred: ArrayLike,
+    groups: ArrayLike,
+    *,
+    unprivileged: Hashable,
+    favorable: Hashable = 1,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The rate of unfavourable decisions in the unprivileged group, less that in all other rows.
+
+    It is positive when that group fares worse: minus AIF360's `statistical_parity_difference`.
+
+    Args:
+        y_pred: The decisions.
+        groups: Each row's group.
+        unprivileged: The group to compare with the rest.
+        favorable: The favourable decision.
+        sample_weight: Instance weights.
+
+    Examples:
+        >>> disparate_classification_impact([1, 0, 1, 1], ["F", "F", "M", "M"], unprivileged="F")
+        0.5
+    """
+    (decided, members), weights = read_vectors(sample_weight, y_pred=y_pred, groups=groups)
+    return _shortfall(favored_rows(decided, favorable).astype(float), members, unprivileged, weights)
+
+
+def probabilistic_disparate_impact(
+    y_prob: ArrayLike, groups: ArrayLike, *, unprivileged: Hashable, sample_weight: ArrayLike | None = None
+) -> float:
+    """The mean probability of a favourable decision in all other rows, less that in the unprivileged group.
+
+    Args:
+        y_prob: The model's probability of the favourable decision.
+        groups: Each row's group.
+        unprivileged: The group to compare with the rest.
+        sample_weight: Instance weights.
+
+    Examples:
+        >>> probabilistic_disparate_impact([0.5, 0.5, 0.5, 1.0], ["F", "F", "M", "M"], unprivileged="F")
+        0.25
+    """
+    (scores, members), weights = read_vectors(sample_weight, y_prob=y_prob, groups=groups)
+    probabilities = finite_numbers(scores)
+    if probabilities.min() < 0 or probabilities.max() > 1:
+        raise ValueError(
+            f"y_prob should hold probabilities but runs from {probabilities.min():g} to {probabilities.max():g}."
+        )
+    return _shortfall(probabilities, members, unprivileged, weights)
+
+
+def _rate_gap(favored: Bools, codes: Ints, weights: Floats) -> float:
+    # fairlearn is slow on many rows, so it gets one weighted row for each group and decision.
+    masses = cross_count(codes, favored.astype(int), (int(codes.max()) + 1, 2), weights)
+    group, decision = np.indices(masses.shape).reshape(2, -1)
+    gap = demographic_parity_difference(decision, decision, sensitive_features=group, sample_weight=masses.ravel())
+    return float(gap)
+
+
+def _shortfall(outcomes: Floats, members: pd.Series, unprivileged: Hashable, weights: Floats) -> float:
+    group_codes(members)
+    inside = rows_equal_to(members, unprivileged, "unprivileged")
+    rest, own = (mean_prediction(None, outcomes[rows], sample_weight=weights[rows]) for rows in (~inside, inside))
+    return float(rest - own)
