@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,16 +15,23 @@ from ...table.layout import Repaired, Residual
 from ...table.noise import RowNoise
 from ...table.table import Table
 from ..base import Method
-from ..options import require_choice
+from ..options import require_between, require_choice
 from .graph import DependenceGraph
 from .learning import Learner
-from .variables import Binning, Block
+from .variables import Binning, Block, fit_variables, require_binning
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Self = TypeVar("Self", bound="SPNMethod")
 Technique = Literal["residual", "centred", "safe"]
 TECHNIQUES = ("residual", "centred", "safe")
 MIN_ROWS = 10
+# A guided network stops where the groups are apart. The paper's would keep growing with the rows.
+MIN_SHARE = 0.005
 SMOOTHING = 0.01
+# Groups that pass for alike share one correction, and a strict test would let small groups pass.
+GUIDED_THRESHOLD = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +78,28 @@ class SPNModel:
 class SPNMethod(Method[SPNModel]):
     """Keeps the columns that are independent of the attribute, and takes its contribution out of the rest.
 
+    Pairs of columns that fail a G-test of independence are linked. Those with no chain of links to the
+    attribute are safe, and stay as they are. A sum-product network of the others gives each group's
+    expected value f(a) and category shares p(x | a). A number becomes x - f(a), and a category its
+    one-hot vector minus p(x | a), a column for each level. A missing number stays missing.
+
+    This suits linear models only. It evens out means and nothing else, and it moves each group onto
+    values of its own, so a tree model reads the group from the residuals (BER 0.00 on Adult). Nor are
+    residuals valid values. To hide the attribute, use `JointPercentileEquivalence` or `GANSan`.
+
     Args:
-        technique: "residual" | "centred" | "safe".
+        technique: "residual" is the paper's technique 1: train and predict on residuals. "centred" is
+            its technique 2: `fit_transform` and `transform_training` give rows to train on, which are
+            only centred and still carry the group's contribution, and `transform` gives residuals to
+            predict on. "safe" drops the dependent columns, and refuses to fit if none would be left.
+        threshold: Two columns are linked if their G-test's p-value is under this.
+        min_effect: They must also have at least this Cramér's V, from 0 to 1. On a large table nearly
+            every pair is significant, so nothing is safe without such a floor.
+        binning: How numbers are cut for the test and the network: "quantile", or "width" as in the paper.
+        n_bins: The most intervals that a number is cut into.
+        network: "guided" steers the network's clusters toward the groups, so that its answers come
+            close to the groups' own means. "paper" clusters on all columns alike, and leaves the
+            differences that it fails to model: on a small table, half or more.
     """
 
     technique: Technique = "residual"
@@ -80,33 +107,57 @@ class SPNMethod(Method[SPNModel]):
     min_effect: float = 0.0
     binning: Binning = "quantile"
     n_bins: int = 10
+    network: Literal["guided", "paper"] = "guided"
 
     @property
     def safe_features_(self) -> list[str]:
+        """The columns with no chain of links to the attribute. A one-hot group goes by its name."""
         return self._state.model.graph.columns(dependent=False)
 
     @property
     def dependent_features_(self) -> list[str]:
+        """The other columns, including any that are frozen and so left as they are."""
         return self._state.model.graph.columns(dependent=True)
 
     @property
     def dependence_(self) -> pd.DataFrame:
+        """Why each column is `safe` or not, a row for each.
+
+        `p_value` and `effect` (Cramér's V) are of its own test against the attribute. `via` is the next
+        step on its strongest chain of significant pairs to the attribute, and `weakest_link` the least
+        effect on that chain: any `min_effect` above it makes the column safe.
+        """
         return self._state.model.graph.to_frame()
+
+    def plot_dependence(self) -> "Figure":
+        """A matplotlib figure of each column's strongest chain to the attribute. Keep it with `savefig`."""
+        graph = self._state.model.graph
+        from .picture import draw_graph  # matplotlib is slow to import
+
+        return draw_graph(graph)
 
     def _check_options(self) -> None:
         require_choice("technique", self.technique, TECHNIQUES)
-        self._learner()
+        require_choice("network", self.network, ("guided", "paper"))
+        require_between("threshold", self.threshold, 0, 1)
+        require_between("min_effect", self.min_effect, 0, 1)
+        require_binning(self.binning, self.n_bins)
 
-    def _learner(self) -> Learner:
-        # `min_effect` is for choosing the columns: the network should follow faint dependence too.
-        learner = Learner(self.threshold, self.min_effect, self.binning, self.n_bins, MIN_ROWS, SMOOTHING)
-        return replace(learner, min_effect=0.0)
+    def _learner(self, n_rows: int) -> Learner:
+        guided = self.network == "guided"
+        return Learner(
+            threshold=max(self.threshold, GUIDED_THRESHOLD) if guided else self.threshold,
+            min_effect=0.0,  # The floor chooses columns; in those chosen, a faint difference should go too.
+            min_rows=MIN_ROWS if guided else max(MIN_ROWS, round(MIN_SHARE * n_rows)),
+            smoothing=SMOOTHING,
+            given_first=True,
+            guided=guided,
+        )
 
     def _learn(self, table: Table, groups: Groups, rng: np.random.Generator) -> SPNModel:
-        learner = self._learner()
         columns = [Categorical(" and ".join(groups.attributes), tuple(range(len(groups)))), *table.columns]
         values = [table.groups.astype(float), *table.values.T]
-        variables = learner.variables(columns, values, table.weights)
+        variables = fit_variables(columns, values, table.weights, self.binning, self.n_bins)
         names = tuple(column.name for column in columns)
         graph = DependenceGraph.fit(names, Block.of(variables, values, table.weights), self.threshold, self.min_effect)
         if self.technique == "safe":
@@ -115,8 +166,8 @@ class SPNMethod(Method[SPNModel]):
             return SPNModel(self.technique, graph, {}, table.group_shares)
 
         scope = np.flatnonzero(graph.dependent)
-        network = learner.learn(
-            [variables[i] for i in scope], [values[i] for i in scope], table.weights, rng, given_first=True
+        network = self._learner(len(table)).learn(
+            [variables[i] for i in scope], [values[i] for i in scope], table.weights, rng
         )
         reach = network.reach({0: np.arange(len(groups))}, len(groups))
         contributions = {

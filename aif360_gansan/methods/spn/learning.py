@@ -6,56 +6,37 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...table.arrays import Floats, Ints
-from ...table.columns import Column
-from ..options import require_between, require_choice, require_count
 from .clustering import split_rows
 from .independence import components
 from .leaves import fit_leaves
 from .network import Network
-from .variables import BINNINGS, Binning, Block, Variable
+from .variables import Block, Variable
 
-MAX_BINS = 1000
 # Clusters that shed a few rows at a time would otherwise cost time quadratic in the rows.
 MAX_DEPTH = 40
 
 
 @dataclass(frozen=True)
 class Learner:
-    """The settings of LearnSPN, as `aif360_gansan.spn.SPN` describes them."""
+    """The settings of LearnSPN, most of which `aif360_gansan.spn.SPN` describes.
+
+    Attributes:
+        given_first: The network will only be asked about one variable at a time, given the first.
+            Whatever is independent of the first then needs no structure, which saves most of the work.
+        guided: Steer the clusters toward the states of the first variable.
+    """
 
     threshold: float
     min_effect: float
-    binning: Binning
-    n_bins: int
     min_rows: int
     smoothing: float
-
-    def __post_init__(self) -> None:
-        require_between("threshold", self.threshold, 0, 1)
-        require_between("min_effect", self.min_effect, 0, 1)
-        require_choice("binning", self.binning, BINNINGS)
-        require_count("n_bins", self.n_bins, least=2)
-        require_between("n_bins", self.n_bins, 2, MAX_BINS)
-        require_count("min_rows", self.min_rows, least=2)
-        require_between("smoothing", self.smoothing, 1e-12, 1e12)
-
-    def variables(self, columns: Sequence[Column], values: Sequence[Floats], weights: Floats) -> list[Variable]:
-        pairs = zip(columns, values, strict=True)
-        return [Variable.fit(column, cells, weights, self.binning, self.n_bins) for column, cells in pairs]
+    given_first: bool = False
+    guided: bool = False
 
     def learn(
-        self,
-        variables: Sequence[Variable],
-        values: Sequence[Floats],
-        weights: Floats,
-        rng: np.random.Generator,
-        given_first: bool = False,
+        self, variables: Sequence[Variable], values: Sequence[Floats], weights: Floats, rng: np.random.Generator
     ) -> Network:
-        """Learn a network of `variables`, whose columns of `values` are passed one by one.
-
-        With `given_first`, it will only be asked about one variable at a time given the first. Whatever
-        is independent of the first then needs no structure of its own, which saves most of the work.
-        """
+        """Learn a network of `variables`, whose columns of `values` are passed one by one."""
         table = Block.of(variables, values, weights)
         nodes = [(0, False, 0.0)]
         # Each cell belongs to the deepest product node that has it, and ends in a leaf of that node.
@@ -65,9 +46,9 @@ class Learner:
         while pending:
             product, depth, scope, rows, block = pending.pop()
             is_leaf = np.ones(len(scope), dtype=bool)
-            for members in self._linked_sets(block, given_first) if depth < MAX_DEPTH else []:
+            for members in self._linked_sets(block) if depth < MAX_DEPTH else []:
                 linked = block.take_variables(members)
-                in_first = split_rows(linked, rng)
+                in_first = split_rows(linked, rng, self.guided)
                 if in_first.all() or not in_first.any():
                     continue
                 is_leaf[members] = False
@@ -86,9 +67,9 @@ class Learner:
         )
         return Network(parents, is_sum, log_weights, leaves)
 
-    def _linked_sets(self, block: Block, only_first: bool) -> list[Ints]:
+    def _linked_sets(self, block: Block) -> list[Ints]:
         """The sets of two or more variables that depend on each other, and so need a mixture."""
         if len(block) < self.min_rows:
             return []
         found = components(block, self.threshold, self.min_effect)
-        return [members for members in ([next(found)] if only_first else found) if len(members) > 1]
+        return [members for members in ([next(found)] if self.given_first else found) if len(members) > 1]

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...table.arrays import Floats, Ints, cross_count
-from ...table.columns import Numeric
 from .network import Leaves
 from .variables import Variable
 
@@ -21,13 +20,11 @@ def fit_leaves(variable: Variable, values: Floats, weights: Floats, owners: Ints
     overall = counts.sum(axis=0) + smoothing / variable.n_states
     extra = smoothing * overall / overall.sum()
     masses = (counts + extra) / (counts.sum(axis=1, keepdims=True) + smoothing)
-    if variable.bins is None or not isinstance(variable.column, Numeric):
+    if variable.bins is None:
         return Leaves(parents, masses, None)
 
     intervals = slice(variable.bins.n_intervals)
     sums = cross_count(leaf, states, shape, weights * values)[:, intervals]
     counts, extra = counts[:, intervals], extra[intervals]
-    edges = np.r_[variable.column.low, variable.bins.cuts, variable.column.high]
-    middles = edges[:-1] / 2 + edges[1:] / 2
-    typical = np.divide(sums.sum(axis=0), counts.sum(axis=0), out=middles, where=counts.any(axis=0))
+    typical = np.divide(sums.sum(axis=0), counts.sum(axis=0), out=variable.middles, where=counts.any(axis=0))
     return Leaves(parents, masses, (sums + extra * typical) / (counts + extra))

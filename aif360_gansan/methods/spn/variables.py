@@ -8,10 +8,11 @@ import numpy as np
 
 from ...table.arrays import Floats, Ints
 from ...table.binning import Bins
-from ...table.columns import Categorical, Column
+from ...table.columns import Categorical, Column, Numeric
+from ..options import require_between, require_choice, require_count
 
 Binning = Literal["quantile", "width"]
-BINNINGS = ("quantile", "width")
+MAX_BINS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,20 +22,36 @@ class Variable:
     column: Column
     bins: Bins | None = None
 
-    @classmethod
-    def fit(cls, column: Column, values: Floats, weights: Floats, binning: Binning, n_bins: int) -> "Variable":
-        if isinstance(column, Categorical):
-            return cls(column)
-        if binning == "width":
-            return cls(column, Bins.by_width(values, n_bins))
-        return cls(column, Bins.by_quantile(values, weights, n_bins))
-
     @property
     def n_states(self) -> int:
         return len(self.column.levels) if isinstance(self.column, Categorical) else len(self.bins or ())
 
+    @property
+    def middles(self) -> Floats:
+        """The middle of each interval of a numeric variable."""
+        assert isinstance(self.column, Numeric)
+        assert self.bins is not None
+        edges = np.r_[self.column.low, self.bins.cuts, self.column.high]
+        return edges[:-1] / 2 + edges[1:] / 2
+
     def states(self, values: Floats) -> Ints:
         return (values if self.bins is None else self.bins.codes(values)).astype(np.int32)
+
+
+def require_binning(binning: Binning, n_bins: int) -> None:
+    require_choice("binning", binning, ("quantile", "width"))
+    require_count("n_bins", n_bins, least=2)
+    require_between("n_bins", n_bins, 2, MAX_BINS)
+
+
+def fit_variables(
+    columns: Sequence[Column], values: Sequence[Floats], weights: Floats, binning: Binning, n_bins: int
+) -> list[Variable]:
+    def cut(cells: Floats) -> Bins:
+        return Bins.by_width(cells, n_bins) if binning == "width" else Bins.by_quantile(cells, weights, n_bins)
+
+    pairs = zip(columns, values, strict=True)
+    return [Variable(column, None if isinstance(column, Categorical) else cut(cells)) for column, cells in pairs]
 
 
 @dataclass(frozen=True, eq=False)
