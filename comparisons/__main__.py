@@ -1,0 +1,6 @@
+"""`python -m comparisons`."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What our methods are compared with, each as an AIF360 Transformer in a file of its own."""

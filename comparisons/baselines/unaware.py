@@ -1,0 +1,13 @@
+"""Fairness through unawareness."""
+
+from aif360.datasets import BinaryLabelDataset
+
+from ..columns import features_without
+from .base import Baseline
+
+
+class Unaware(Baseline):
+    """Blanks the sensitive column and changes nothing else."""
+
+    def transform(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
+        return self._with_features(dataset, features_without(dataset, self.sensitive_attribute))
