@@ -24,7 +24,7 @@ from ..methods.options import require_choice
 from ..table.arrays import Floats, Ints
 from ..table.columns import Categorical
 from ..table.table import Table
-from .views import MANY_VALUES, ValueRecord, scaled_view, tree_view
+from .views import MANY_VALUES, ValueRecord, binned_view, scaled_view, tree_view
 
 Scorer = Callable[[Floats], Floats]
 Attacker = Callable[[Table, int], Scorer]
@@ -35,9 +35,10 @@ MOST_ROWS_FOR_EXACT_SVM = 2_000
 MOST_ROWS_FOR_KERNEL = 50_000
 MOST_ROWS_A_TREE = 100_000
 KERNEL_LANDMARKS = 400
-NETWORK_EPOCHS = 12
-NETWORK_BATCH = 256
+# The network's batch size and number of steps follow the table's size, within these bounds.
+NETWORK_BATCH = (32, 256)
 NETWORK_STEPS = (300, 8_000)
+NETWORK_EPOCHS = 12
 NETWORK_SNAPSHOTS = 4
 LOOKUP_FOLDS = 10
 MOST_OVERSAMPLING = 4
@@ -45,8 +46,8 @@ MOST_OVERSAMPLING = 4
 
 def boosting(table: Table, seed: int) -> Scorer:
     view = tree_view(table)
-    model = _boosted(view(table.values), table, seed)
-    return lambda values: model.predict_proba(view(values))
+    boosted = _boosted(view(table.values), table, seed)
+    return lambda values: boosted(view(values))
 
 
 def lookup(table: Table, seed: int) -> Scorer:
@@ -59,11 +60,11 @@ def lookup(table: Table, seed: int) -> Scorer:
     }
     folds = np.random.default_rng(seed).integers(LOOKUP_FOLDS, size=len(table))
     lifts = (record.lift_out_of_fold(folds) for record in records.values())
-    model = _boosted(np.column_stack([view(table.values), *lifts]), table, seed)
+    boosted = _boosted(np.column_stack([view(table.values), *lifts]), table, seed)
 
     def score(values: Floats) -> Floats:
         lifts = (record.lift(values[:, position]) for position, record in records.items())
-        return model.predict_proba(np.column_stack([view(values), *lifts]))
+        return boosted(np.column_stack([view(values), *lifts]))
 
     return score
 
@@ -86,9 +87,9 @@ def mlp(table: Table, seed: int) -> Scorer:
     view, random_state = scaled_view(table), np.random.RandomState(seed)
     rows = _in_proportion(table.weights, len(table), seed)
     # A group too light to be drawn must still be a class of the model.
-    rows = np.r_[rows, [np.argmax(table.groups == g) for g in np.setdiff1d(table.groups, table.groups[rows])]]
-    taken = table.take(rows.astype(int))
-    inputs, batch = view(taken.values), min(NETWORK_BATCH, len(taken))
+    first_of_each = np.unique(table.groups, return_index=True)[1]
+    taken = table.take(np.r_[rows, np.delete(first_of_each, table.groups[rows])])
+    inputs, batch = view(taken.values), min(len(taken), int(np.clip(len(taken) // 10, *NETWORK_BATCH)))
     steps_an_epoch = -(-len(taken) // batch)
     steps = np.clip(NETWORK_EPOCHS * steps_an_epoch, *NETWORK_STEPS)
     model, snapshots = MLPClassifier((128, 64), batch_size=batch, random_state=random_state), []
@@ -115,7 +116,8 @@ def svm(table: Table, seed: int) -> Scorer:
     """An RBF machine or, on a large table, its least-squares form on a Nystroem approximation of the kernel."""
     view = scaled_view(table)
     if len(table) <= MOST_ROWS_FOR_EXACT_SVM:
-        exact = SVC(gamma="auto", break_ties=True).fit(view(table.values), table.groups, _balanced(table))
+        exact = SVC(gamma="auto", break_ties=True, random_state=seed)
+        exact.fit(view(table.values), table.groups, _balanced(table))
         return lambda values: _scores(exact, view(values))
     table = table.take(even_sample(table.groups, MOST_ROWS_FOR_KERNEL, np.random.default_rng(seed)))
     inputs = view(table.values)
@@ -183,7 +185,7 @@ def _attacker(choice: Any) -> Attacker:
     return partial(users_own, choice)
 
 
-def _boosted(inputs: Floats, table: Table, seed: int) -> HistGradientBoostingClassifier:
+def _boosted(inputs: Floats, table: Table, seed: int) -> Scorer:
     categorical = [position for position, column in enumerate(table.columns) if isinstance(column, Categorical)]
     stop_early = len(table) >= FEWEST_ROWS_TO_STOP_EARLY and np.bincount(table.groups).min() >= 10
     model = HistGradientBoostingClassifier(
@@ -193,7 +195,9 @@ def _boosted(inputs: Floats, table: Table, seed: int) -> HistGradientBoostingCla
         categorical_features=categorical or None,
         random_state=seed,
     )
-    return model.fit(inputs, table.groups, sample_weight=_balanced(table))
+    binned = binned_view(inputs)
+    model.fit(binned(inputs), table.groups, sample_weight=_balanced(table))
+    return lambda rows: model.predict_proba(binned(rows))
 
 
 def _balanced(table: Table) -> Floats:

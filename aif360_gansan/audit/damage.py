@@ -60,7 +60,7 @@ def audit_damage(
     """
     require_count("The seed", seed, least=0)
     parts = take_apart(original, sensitive_attribute, label, sample_weight, "original")
-    after, new_labels = _matching_rows(repaired, row_ids(original, "original"), parts)
+    after, new_labels = _matching_rows(repaired, parts)
     parts = parts.counted()
     if parts.features.columns.empty:
         raise ValueError("There is no column to audit beside the sensitive attribute and the label.")
@@ -89,7 +89,7 @@ def audit_damage(
     columns.insert(0, "kind", ["categorical" if pair.is_categorical else "numeric" for pair in pairs])
     columns.insert(2, "least_changed", [_least_changed(pair, rows) for pair in pairs])
     per_group = pd.concat([figures.iloc[1:] for figures in by_column.values()])
-    expected = {*parts.sensitive, *(source for pair in pairs for source in (*pair.sources, pair.column.name))}
+    expected = {source for pair in pairs for source in (*pair.sources, pair.column.name)}
     expected |= {sample_weight} if isinstance(sample_weight, str) else set()
     return DamageAudit(
         attributes=groups.attributes,
@@ -115,9 +115,9 @@ class _Rows:
         return np.r_[sums.sum() / masses.sum(), sums / masses]
 
 
-def _matching_rows(repaired: Data, ids: pd.Index, parts: Parts) -> tuple[pd.DataFrame, pd.Series | None]:
+def _matching_rows(repaired: Data, parts: Parts) -> tuple[pd.DataFrame, pd.Series | None]:
     """The repaired features and labels of the original's counted rows, in its order."""
-    new_ids = row_ids(repaired, "repaired")
+    ids, new_ids = parts.ids, row_ids(repaired, "repaired")
     if len(new_ids) != len(ids):
         raise ValueError(
             f"original has {len(ids)} rows and repaired has {len(new_ids)}. Damage compares each row with its "
@@ -136,6 +136,7 @@ def _matching_rows(repaired: Data, ids: pd.Index, parts: Parts) -> tuple[pd.Data
         labels = features.pop(name) if name in features else None
     else:
         features, labels = split_dataset(repaired, [])[0], dataset_labels(repaired)
+    features = features.drop(columns=parts.sensitive.columns, errors="ignore")
     rows = np.argsort(positions)[parts.weights > 0]
     if np.array_equal(rows, np.arange(len(ids))):
         return features, labels

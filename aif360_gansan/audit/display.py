@@ -3,7 +3,7 @@
 import json
 import math
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,20 +51,17 @@ class Report:
     def _sections(self) -> Iterator[_Section]:
         for title, table in self.tables.items():
             shown = table.iloc[: self.most_rows.get(title)]
-            rows = [[_name(name), *map(_cell, cells)] for name, *cells in shown.itertuples()]
-            yield _Section(title, [_name(name) for name in table.columns], rows, len(table) - len(shown))
+            rows = [[shown_name(name), *map(_cell, cells)] for name, *cells in shown.itertuples()]
+            yield _Section(title, [shown_name(name) for name in table.columns], rows, len(table) - len(shown))
 
 
 def as_json(figures: Mapping[str, Any]) -> str:
     return json.dumps(_plain(figures), indent=2, allow_nan=False, default=str)
 
 
-def group_name(group: object) -> str:
-    return ", ".join(map(level_label, group if isinstance(group, tuple) else (group,)))
-
-
-def _name(name: object) -> str:
-    return _cell(group_name(name))
+def shown_name(name: Hashable) -> str:
+    """A column's or a group's name as one printable line."""
+    return _cell(", ".join(map(level_label, name if isinstance(name, tuple) else (name,))))
 
 
 def _cell(value: object) -> str:

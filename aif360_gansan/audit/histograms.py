@@ -25,8 +25,9 @@ class Histogram:
     @classmethod
     def of(cls, pair: Pair, groups: Ints, weights: Floats) -> "Histogram":
         values = pair.before if pair.after is None else np.r_[pair.before, pair.after]
+        edges: Floats = np.empty(0)
         if isinstance(pair.column, Categorical):
-            edges, (cells, labels) = np.empty(0), _level_cells(pair.column, values.astype(int))
+            cells, labels = _level_cells(pair.column, values.astype(int))
         else:
             edges, cells, labels = _number_cells(values)
         shape = (int(groups.max()) + 1, max(len(edges) - 1, 0) + len(labels))

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,20 +15,21 @@ from ..table.layout import as_names, with_text_names
 from ..table.messages import listing, require_known
 from ..table.rows import read_weights
 
-Data = pd.DataFrame | StructuredDataset
-Values = pd.Series | pd.DataFrame | NDArray[Any]
-Sensitive = Hashable | Sequence[Hashable] | Values | None
-Weights = str | Sequence[float] | pd.Series | NDArray[Any] | None
+Data: TypeAlias = pd.DataFrame | StructuredDataset
+Values: TypeAlias = pd.Series | pd.DataFrame | NDArray[Any]
+Sensitive: TypeAlias = Hashable | Sequence[Hashable] | Values | None
+Weights: TypeAlias = str | Sequence[float] | pd.Series | NDArray[Any] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """A table's rows, numbered from 0, with everything that is not a feature set aside."""
+    """A table's rows, numbered from 0, with their ids and everything else that is not a feature set aside."""
 
     features: pd.DataFrame
     sensitive: pd.DataFrame
     labels: pd.Series | None
     weights: Floats
+    ids: pd.Index
 
     def counted(self) -> "Parts":
         """The rows whose weight is not 0."""
@@ -36,11 +37,13 @@ class Parts:
         if rows.all():
             return self
         labels = None if self.labels is None else self.labels[rows]
-        return Parts(self.features[rows], self.sensitive[rows], labels, self.weights[rows])
+        return Parts(self.features[rows], self.sensitive[rows], labels, self.weights[rows], self.ids[rows])
 
 
 def take_apart(data: Data, sensitive: Sensitive, label: Hashable | None, weights: Weights, parameter: str) -> Parts:
     ids = row_ids(data, parameter)
+    if isinstance(sensitive, list | tuple) and len(sensitive) == len(ids) > len(set(as_names(sensitive))):
+        raise TypeError("A list in sensitive_attribute names columns. Pass the true values as a Series or an array.")
     given = _given_attributes(sensitive, ids) if isinstance(sensitive, pd.Series | pd.DataFrame | np.ndarray) else None
     names = [] if given is not None else list(dict.fromkeys(as_names(sensitive))) or _only_attribute(data)
     if isinstance(data, pd.DataFrame):
@@ -64,7 +67,7 @@ def take_apart(data: Data, sensitive: Sensitive, label: Hashable | None, weights
         weights = _matched(weights, ids, "sample_weight")
     elif weights is None and not isinstance(data, pd.DataFrame):
         weights = data.instance_weights
-    return Parts(features, attributes, labels, read_weights(weights, len(ids)))
+    return Parts(features, attributes, labels, read_weights(weights, len(ids)), ids)
 
 
 def row_ids(data: Data, parameter: str) -> pd.Index:

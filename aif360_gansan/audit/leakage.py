@@ -86,6 +86,7 @@ def audit_leakage(
     else:
         _require_rows(table, groups, given, 1, "data")
         _require_rows(table, groups, held_out, 1, "test")
+        _require_unseen(table, parts[0].ids, parts[1].ids)
         splits = [Split(given, held_out)]
     trials = {name: Trial.run(attacker, table, splits, attack_seed) for name, attacker in panel.items()}
     if test is not None and np.bincount(table.groups[held_out]).min() >= 2:
@@ -140,13 +141,23 @@ def _require_rows(table: Table, groups: Groups, rows: Ints, least: int, paramete
         )
 
 
+def _require_unseen(table: Table, given: pd.Index, held_out: pd.Index) -> None:
+    """Refuse a test table that shares rows with the other: ids in common, all with the same values."""
+    positions = given.get_indexer(held_out) if given.is_unique else np.empty(0, dtype=int)
+    shared = np.flatnonzero(positions >= 0)
+    first, second = table.values[positions[shared]], table.values[len(given) + shared]
+    if len(shared) and np.array_equal(first, second, equal_nan=True):
+        raise ValueError(
+            f"{len(shared)} of the {len(held_out)} rows of test are also in data, so attackers would be scored "
+            "on rows they saw. Pass separate rows, or leave test out."
+        )
+
+
 def _require_usable_with_test(
     data: Data, test: Data, cross_fit: bool | None, sensitive: Sensitive, weights: Weights
 ) -> None:
     if cross_fit:
         raise ValueError("Give test or cross_fit=True, not both: each says which rows to score on.")
-    if test is data:
-        raise ValueError("test is the same table as data, so attackers would be scored on rows they saw. Leave it out.")
     for parameter, values, by_position in [
         ("sensitive_attribute", sensitive, isinstance(sensitive, np.ndarray)),
         ("sample_weight", weights, isinstance(weights, np.ndarray | list | tuple)),

@@ -43,7 +43,8 @@ class Pair:
         if self.after is None:
             return np.ones(len(self.before), dtype=bool)
         rounded = (self.before % 1 != 0) | (self.after % 1 != 0)
-        noise = rounded * TOLERANCE * np.minimum(np.abs(self.before), np.ptp(np.nan_to_num(self.before)))
+        spread = np.ptp(np.nan_to_num(self.before))
+        noise = rounded * (TOLERANCE * np.minimum(np.abs(self.before), spread) + np.spacing(spread))
         return ~((np.abs(self.after - self.before) <= noise) | (np.isnan(self.before) & np.isnan(self.after)))
 
     def relative_change(self) -> Floats:
@@ -65,7 +66,7 @@ def pair_up(field: Field, original: pd.DataFrame, repaired: pd.DataFrame, weight
         if column.name in repaired and _is_numeric(repaired[column.name]):
             after = read_numbers(repaired[column.name])
             return Pair(column, before, after, [column.name], encoder(before), encoder(after))
-    elif column.name in repaired and column.name not in (set(original) - set(field.sources)):
+    elif column.name in repaired:
         codes = _level_codes(field.column, repaired[column.name])
         levels = np.arange(len(field.column.levels))
         return Pair(
@@ -97,7 +98,7 @@ def _indicators(field: Field, original: pd.DataFrame, repaired: pd.DataFrame) ->
     """The category's indicator columns in `repaired`, and their values by level, scaled so that 1 is set."""
     assert isinstance(field.column, Categorical)
     levels = field.column.levels
-    if isinstance(field, OneHotField):
+    if isinstance(field, OneHotField) and repaired.columns.isin(field.sources).any():
         names, off, on = list(field.sources), field.off, field.on
     else:
         spellings = ([f"{field.column.name}{sign}{level_label(level)}" for level in levels] for sign in "=_")

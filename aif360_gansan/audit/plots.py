@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from ..table.arrays import Floats
-from .display import group_name
+from .display import shown_name
 from .histograms import Histogram
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -20,7 +20,7 @@ COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"]
 GREY = "#C8C8C8"
 WIDTH = 10
 MOST_LEAKY_COLUMNS = 10
-MOST_DAMAGED_COLUMNS = 40
+MOST_DAMAGED_COLUMNS = 25
 LONGEST_LABEL = 28
 
 
@@ -55,14 +55,13 @@ def plot_leakage(attackers: pd.DataFrame, columns: pd.DataFrame, chance: float) 
 
 
 def plot_damage(columns: pd.DataFrame, by_group: pd.DataFrame, groups: Sequence[Hashable]) -> Figure:
-    order = np.argsort(-columns["changed"].to_numpy(), kind="stable")[:MOST_DAMAGED_COLUMNS]
     panels = [
-        (rows, measure, title, axis)
+        (rows[np.argsort(-columns[measure].iloc[rows].to_numpy())][:MOST_DAMAGED_COLUMNS], measure, title, axis)
         for kind, measure, title, axis in [
             ("categorical", "changed", "Categorical columns", "share of cells changed"),
             ("numeric", "relative_change", "Numeric columns", "mean relative change"),
         ]
-        if len(rows := order[columns["kind"].to_numpy()[order] == kind])
+        if len(rows := np.flatnonzero(columns["kind"] == kind))
     ]
     figure = _figure(1.8 + 0.32 * max(len(panel[0]) for panel in panels))
     every_axes = figure.subplots(1, len(panels), squeeze=False)[0]
@@ -77,7 +76,7 @@ def plot_damage(columns: pd.DataFrame, by_group: pd.DataFrame, groups: Sequence[
             least = "least for independence"
             axes.vlines(shown["least_changed"], places - 0.42, places + 0.42, color="black", label=least)
         axes.set(title=title, xlabel=axis, xlim=(0, max(axes.get_xlim()[1], 0.05)))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
         _name_rows(axes, shown.index)
     _legend(figure, every_axes[0])
     return figure
@@ -107,17 +106,20 @@ def _draw_numbers(axes: Axes, histogram: Histogram, shares: Floats, groups: Sequ
     widths = np.linspace(2.8, 1.2, len(groups))
     for group, own, color, width in zip(groups, shares, _colors(len(groups)), widths, strict=True):
         axes.stairs(own[:n_intervals], histogram.edges, color=color, linewidth=width, label=_label(group))
-    if histogram.labels:
-        missing = ", ".join(f"{_label(group)} {share:.0%}" for group, share in zip(groups, shares[:, -1], strict=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+    if histogram.labels and shares[:, -1].any():
+        missing = "; ".join(
+            f"{share:.1%} of {_label(group)}" for group, share in zip(groups, shares[:, -1], strict=True)
+        )
         axes.set_xlabel(f"missing: {missing}", fontsize="small", wrap=True)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_percent)
 
 
 def _draw_levels(axes: Axes, histogram: Histogram, shares: Floats, groups: Sequence[Hashable]) -> None:
     height = 0.8 / len(groups)
     for place, (group, own, color) in enumerate(zip(groups, shares, _colors(len(groups)), strict=True)):
         axes.barh(np.arange(len(own)) - 0.4 + (place + 0.5) * height, own, height, color=color, label=_label(group))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_percent)
     _name_rows(axes, histogram.labels)
 
 
@@ -136,12 +138,16 @@ def _legend(figure: Figure, *sources: Axes) -> None:
     figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 4), frameon=False)
 
 
+def _percent(share: float, _position: int) -> str:
+    return f"{round(100 * share, 6):g}%"
+
+
 def _colors(count: int) -> list[Any]:
     return COLORS[:count] if count <= len(COLORS) else list(colormaps["turbo"](np.linspace(0.05, 0.95, count)))
 
 
 def _label(name: Hashable) -> str:
-    text = " ".join(group_name(name).split())
+    text = shown_name(name)
     text = text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 9]}…{text[-8:]}"
     # Matplotlib reads text between dollar signs as a formula, and hides labels that start with "_".
     return (f" {text}" if text.startswith("_") else text).replace("$", r"\$")

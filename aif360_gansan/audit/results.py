@@ -212,6 +212,9 @@ class DamageAudit(_Shown):
         ]:
             if len(names):
                 sentences.append(wording.format(listing(names, 4)))
-        columns = self.columns.sort_values("changed", ascending=False, kind="stable").dropna(axis=1, how="all")
-        tables = {"By group": self.to_frame().T.dropna(how="all").rename_axis(columns=None), "By column": columns}
-        return Report("Damage audit", " ".join(sentences), tables, most_rows={"By column": 25})
+        by_kind = {
+            f"{kind.capitalize()} columns": columns.drop(columns="kind").dropna(axis=1, how="all")
+            for kind, columns in self.columns.sort_values("changed", ascending=False, kind="stable").groupby("kind")
+        }
+        tables = {"By group": self.to_frame().T.dropna(how="all"), **by_kind}
+        return Report("Damage audit", " ".join(sentences), tables, most_rows=dict.fromkeys(by_kind, 15))

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
 from ..table.arrays import Floats, Ints, cross_count
+from ..table.binning import Bins
 from ..table.columns import Categorical, Numeric
 from ..table.encoding import Encoding
 from ..table.table import Table
@@ -52,6 +53,23 @@ def tree_view(table: Table) -> View:
     def view(values: Floats) -> Floats:
         roundness = (_roundness(values[:, position], column) for position, column in telling)
         return np.column_stack([np.where(empty, ~np.isnan(values), lumped(values)), *roundness])
+
+    return view
+
+
+def binned_view(inputs: Floats) -> View:
+    """Finely valued columns cut to what boosting can take. Its own weighted binning is slower than its fit."""
+    bins = {
+        position: Bins.by_quantile(cells, np.ones(len(cells)), MAX_LEVELS)
+        for position, cells in enumerate(inputs.T)
+        if len(pd.unique(cells)) > MAX_LEVELS
+    }
+
+    def view(values: Floats) -> Floats:
+        binned = values.copy()
+        for position, own in bins.items():
+            binned[:, position] = np.where(np.isnan(values[:, position]), np.nan, own.codes(values[:, position]))
+        return binned
 
     return view
 

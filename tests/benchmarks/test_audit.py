@@ -1,0 +1,98 @@
+"""The audit's time, memory, strength and false alarms. Each figure is printed and kept in `extra_info`."""
+
+import multiprocessing
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from aif360.algorithms.preprocessing import DisparateImpactRemover
+from fairlearn.preprocessing import CorrelationRemover
+
+from aif360_gansan.audit import audit_damage, audit_leakage
+from tests.audit.tables import independent, planted
+from tests.data import load
+
+TRIALS = 200
+
+
+def timed(function, *args, **options):
+    start = time.process_time()
+    return function(*args, **options), time.process_time() - start
+
+
+def record(benchmark, **figures):
+    benchmark.extra_info.update(figures)
+    print(f"\n{benchmark.name}:", ", ".join(f"{name} {value:.4g}" for name, value in figures.items()))
+
+
+def test_adult_beside_dirm(benchmark):
+    adult = load("adult")
+    repaired, dirm_seconds = timed(DisparateImpactRemover(sensitive_attribute="sex").fit_transform, adult)
+    found, seconds = benchmark.pedantic(timed, (audit_leakage, adult))
+    damage_seconds = timed(audit_damage, adult, repaired)[1]
+    record(benchmark, ber=found.ber, cpu_s=seconds, damage_cpu_s=damage_seconds, dirm_cpu_s=dirm_seconds)
+    assert found.ber <= 0.16
+
+
+def test_adult_after_dirm(benchmark):
+    repaired = DisparateImpactRemover(sensitive_attribute="sex").fit_transform(load("adult"))
+    found, seconds = benchmark.pedantic(timed, (audit_leakage, repaired))
+    record(benchmark, ber=found.ber, cpu_s=seconds)
+    assert found.leak_found
+
+
+def test_adult_after_correlation_remover(benchmark):
+    adult = load("adult")
+    table = pd.DataFrame(adult.features, columns=adult.feature_names)
+    removed = CorrelationRemover(sensitive_feature_ids=["sex"]).fit_transform(table)
+    removed = pd.DataFrame(removed, columns=table.columns.drop("sex"))
+    found, seconds = benchmark.pedantic(timed, (audit_leakage, removed), {"sensitive_attribute": table["sex"]})
+    record(benchmark, ber=found.ber, cpu_s=seconds)
+    assert found.ber <= 0.02
+
+
+@pytest.mark.parametrize("leak", ["xor", "variance", "rounding", "missingness", "own values"])
+def test_planted_leak(benchmark, leak):
+    options = {"sensitive_attribute": "s", "cross_fit": False}
+    found = benchmark.pedantic(audit_leakage, (planted(leak, 5000),), options)
+    record(benchmark, **found.attackers["ber"])
+    assert found.leak_found
+
+
+@pytest.mark.parametrize(("n_rows", "cross_fit"), [(300, True), (1000, False)])
+def test_false_alarms(benchmark, n_rows, cross_fit):
+    def trials():
+        tables = (independent(n_rows, seed) for seed in range(TRIALS))
+        return [audit_leakage(t, sensitive_attribute="s", cross_fit=cross_fit, seed=i) for i, t in enumerate(tables)]
+
+    audits = benchmark.pedantic(trials)
+    alarms, covered = (
+        sum(a.leak_found for a in audits),
+        sum(a.ber_interval[0] <= 0.5 <= a.ber_interval[1] for a in audits),
+    )
+    record(benchmark, alarms=alarms, covered=covered, mean_ber=np.mean([found.ber for found in audits]))
+    assert alarms <= 0.05 * TRIALS
+
+
+def audit_many_rows():
+    import resource
+
+    adult = load("adult")
+    large = adult.subset(np.arange(450_000) % len(adult.labels))
+    numbers = [adult.feature_names.index(name) for name in ("age", "fnlwgt")]
+    large.features[:, numbers] += np.random.default_rng(0).integers(0, [3, 5000], (450_000, 2))
+    large.instance_names = [str(row) for row in range(450_000)]
+    seconds = timed(audit_leakage, large)[1], timed(audit_damage, large, large)[1]
+    return *seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs the resource module")
+def test_450_000_rows(benchmark):
+    """Adult ten times over, with jitter, in a process of its own whose peak includes the table."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        seconds, damage_seconds, peak = benchmark.pedantic(lambda: pool.submit(audit_many_rows).result())
+    record(benchmark, cpu_s=seconds, damage_cpu_s=damage_seconds, peak_gb=peak / 1e9)
+    assert peak < 4e9
