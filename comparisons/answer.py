@@ -21,6 +21,7 @@ def answer(run: Run) -> list[str]:
         return ["No method has a result.", *_caveats(run, methods)]
     reference = next((method for method in measured if method.name == REFERENCE), None)
     hiding = [method for method in measured if method.mean("ber") >= run.limits.hidden_ber - HIDING_MARGIN]
+    closest = max(measured, key=lambda method: method.mean("ber"))
     undecided = [
         method
         for method in measured
@@ -28,18 +29,17 @@ def answer(run: Run) -> list[str]:
     ]
     doubt = [f"For {_names(undecided)} there are too few test rows to tell."] if undecided else []
     return [
-        _who_hides(run, measured, hiding),
+        _who_hides(run, hiding, closest),
         *doubt,
-        *_cost(run, hiding, reference),
+        *_cost(run, hiding or [closest], reference),
         *_against_reference(run, measured, reference),
         *_caveats(run, methods),
     ]
 
 
-def _who_hides(run: Run, measured: list[MethodSummary], hiding: list[MethodSummary]) -> str:
+def _who_hides(run: Run, hiding: list[MethodSummary], closest: MethodSummary) -> str:
     attribute, blind = run.settings.sensitive, f"{run.limits.hidden_ber:.2g} is blind guessing"
     if not hiding:
-        closest = max(measured, key=lambda method: method.mean("ber"))
         return (
             f"No method is shown to hide {attribute}. The closest is {closest.name}, where the best attacker's "
             f"balanced error (BER) is {closest.mean('ber'):.3f}; {blind}."
@@ -50,12 +50,12 @@ def _who_hides(run: Run, measured: list[MethodSummary], hiding: list[MethodSumma
     )
 
 
-def _cost(run: Run, hiding: list[MethodSummary], reference: MethodSummary | None) -> list[str]:
-    useful = [method for method in hiding if Mark.COLLAPSED not in method.marks]
+def _cost(run: Run, candidates: list[MethodSummary], reference: MethodSummary | None) -> list[str]:
+    useful = [method for method in candidates if Mark.COLLAPSED not in method.marks]
     if not useful:
         return []
     best = max(useful, key=lambda method: method.mean("accuracy"))
-    subject = f"The most accurate of them, {best.name}," if len(useful) > 1 else f"With that, {best.name}"
+    subject = f"The most accurate of them, {best.name}," if len(useful) > 1 else best.name
     sentence = (
         f"{subject} changes {best.mean('cells_changed'):.1f} cells a row and gives accuracy "
         f"{best.mean('accuracy'):.3f} at a demographic parity gap of {best.mean('demographic_parity'):.3f}"
@@ -87,6 +87,8 @@ def _caveats(run: Run, methods: list[MethodSummary]) -> list[str]:
         caveats.append(f"After {_names(collapsed)} the classifier collapsed to one class in at least one fold.")
     if failed := [method for method in methods if method.failures]:
         caveats.append(f"{_names(failed)} failed in at least one fold.")
+    if run.data.rows < run.data.available_rows:
+        caveats.append(f"This is a sample of {run.settings.dataset}: methods and attackers learn more from all of it.")
     if run.status == "interrupted":
         planned = len(methods) * run.settings.folds
         caveats.append(f"The run was interrupted after {len(run.results)} of {planned} trials.")

@@ -40,11 +40,14 @@ class Fold:
 
 
 def load(settings: Settings) -> BinaryLabelDataset:
-    """The dataset, cut down to a stratified sample if the settings ask for fewer rows than it has."""
     try:
-        dataset = getattr(datasets, f"load_{settings.dataset}")(sensitive=settings.sensitive)
+        return getattr(datasets, f"load_{settings.dataset}")(sensitive=settings.sensitive)
     except (OSError, ValueError) as error:
         raise UsageError(str(error)) from error
+
+
+def sample(dataset: BinaryLabelDataset, settings: Settings) -> BinaryLabelDataset:
+    """The dataset, cut down to a stratified sample if the settings ask for fewer rows than it has."""
     strata = _strata(dataset, settings.sensitive)
     sizes = np.unique(strata, return_counts=True)[1]
     rows = min(settings.rows or len(strata), len(strata))
@@ -60,8 +63,8 @@ def load(settings: Settings) -> BinaryLabelDataset:
     everything = np.arange(len(strata))
     # scikit-learn cannot leave out fewer rows than there are strata.
     stratify = strata if len(strata) - rows >= len(sizes) else None
-    sample, _ = train_test_split(everything, train_size=rows, stratify=stratify, random_state=settings.seed)
-    return take(dataset, np.sort(sample))
+    chosen, _ = train_test_split(everything, train_size=rows, stratify=stratify, random_state=settings.seed)
+    return take(dataset, np.sort(chosen))
 
 
 def make_folds(dataset: BinaryLabelDataset, settings: Settings) -> list[Fold]:

@@ -5,8 +5,9 @@ from datetime import datetime, timezone
 
 from aif360.datasets import BinaryLabelDataset
 
-from .data import Fold, load, make_folds
+from .data import Fold, load, make_folds, sample
 from .environment import describe_environment
+from .interrupts import insistent_ctrl_c
 from .limits import estimate_limits
 from .progress import Progress
 from .report import render_report
@@ -18,14 +19,15 @@ from .trial import run_trial, warm_up
 
 def compare(settings: Settings, store: Store, progress: Progress) -> Run:
     """Run the comparison and store each result as it comes. After Ctrl-C, report on what has finished."""
-    dataset = load(settings)
+    whole = load(settings)
+    dataset = sample(whole, settings)
     folds = make_folds(dataset, settings)
     with progress.working(f"Estimating the limits of {settings.dataset}"):
         limits = estimate_limits(folds, settings.sensitive, settings.seed)
     run = Run(
         started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         settings=settings,
-        data=_summarise(dataset),
+        data=_describe(dataset, available_rows=len(whole.labels)),
         limits=limits,
         environment=describe_environment(),
     )
@@ -34,7 +36,8 @@ def compare(settings: Settings, store: Store, progress: Progress) -> Run:
     store.start(run)
     progress.started(run)
     try:
-        _run_trials(run, folds, store, progress)
+        with insistent_ctrl_c():
+            _run_trials(run, folds, store, progress)
         run.status = "finished"
     except KeyboardInterrupt:
         run.status = "interrupted"
@@ -55,8 +58,8 @@ def _run_trials(run: Run, folds: list[Fold], store: Store, progress: Progress) -
             progress.finished_trial(run)
 
 
-def _summarise(dataset: BinaryLabelDataset) -> DataSummary:
+def _describe(dataset: BinaryLabelDataset, available_rows: int) -> DataSummary:
     digest = hashlib.sha256("\0".join([*dataset.feature_names, *dataset.instance_names]).encode())
     for array in (dataset.features, dataset.labels, dataset.instance_weights):
         digest.update(array.astype("<f8").tobytes())
-    return DataSummary(rows=len(dataset.labels), label=dataset.label_names[0], sha256=digest.hexdigest())
+    return DataSummary(len(dataset.labels), available_rows, dataset.label_names[0], digest.hexdigest())

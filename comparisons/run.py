@@ -13,6 +13,7 @@ class DataSummary:
     """The rows that were compared. Two runs with the same `sha256` had the same ones."""
 
     rows: int
+    available_rows: int
     label: str
     sha256: str
 

@@ -53,7 +53,7 @@ MEASURES = (
     Measure("fit_seconds", "Fit (s)", "Fit\n(s)", "Wall time to fit on a fold's training rows."),
     Measure("transform_seconds", "Transform (s)", "Trans.\n(s)", "Wall time to repair its training and test rows."),
 )  # fmt: skip
-MARK_SIGNS = {Mark.REFITTED: "*", Mark.RELABELLED: "+", Mark.COLLAPSED: "!"}
+MARK_SIGNS = {Mark.REFITTED: "*", Mark.RELABELLED: "^", Mark.COLLAPSED: "!"}
 PARTIAL_SIGN = "?"
 
 

@@ -8,6 +8,7 @@ from itertools import cycle
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, NullLocator
 
 from ..limits import Limits
 from ..summary import MethodSummary
@@ -26,7 +27,7 @@ STYLE = {
 AXIS_TITLES = {
     "accuracy": "Accuracy",
     "ber": "Attacker BER (higher hides more)",
-    "categorical_cells_changed": "Categorical cells changed a row",
+    "categorical_cells_changed": "Categorical cells changed a row (log scale above 1)",
     "demographic_parity": "Demographic parity gap",
 }
 
@@ -62,22 +63,32 @@ def draw_plots(methods: list[MethodSummary], limits: Limits) -> list[Plot]:
 
 def _scatter(methods: list[MethodSummary], x: str, y: str, lines: dict[str, dict[str, float]]) -> str:
     with matplotlib.style.context(["default", STYLE]):
-        figure = Figure(figsize=(5.4, 4.9), layout="constrained")
+        figure = Figure(figsize=(5.4, 5.1), layout="constrained")
         axes = figure.subplots()
         axes.set(xlabel=AXIS_TITLES[x], ylabel=AXIS_TITLES[y])
+        if x == "categorical_cells_changed":
+            _spread_small_counts(axes)
         axes.margins(0.09)
         _draw_limits(axes, vertical=lines[x], horizontal=lines[y])
         handles, labels = [], []
         for method, colour, shape in zip(methods, cycle(COLOURS), cycle(SHAPES)):
             if method.succeeded:
-                axes.plot(method.values(x), method.values(y), shape, color=colour, markersize=4, alpha=0.4, mew=0)
+                axes.plot(method.values(x), method.values(y), shape, color=colour, markersize=4, alpha=0.55, mew=0)
                 # Hollow, so that methods with the same figures stay visible.
                 handles += axes.plot(method.mean(x), method.mean(y), shape, color=colour, ms=10, mfc="none", mew=1.8)
                 labels.append(method.label)
-        figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False, columnspacing=1)
+        figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False, columnspacing=1)
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+
+
+def _spread_small_counts(axes: Axes) -> None:
+    """Methods that rewrite every cell would otherwise squeeze the rest against the axis."""
+    axes.set_xscale("symlog", linthresh=1, linscale=1)
+    axes.xaxis.set_major_locator(FixedLocator([0, 0.25, 0.5, 0.75, 1, 2, 4, 8, 16, 32, 64]))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_locator(NullLocator())
 
 
 def _draw_limits(axes: Axes, *, vertical: dict[str, float], horizontal: dict[str, float]) -> None:

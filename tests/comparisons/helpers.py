@@ -55,7 +55,7 @@ def made_up_run(*results):
         status="finished",
         started="2020-01-01T00:00:00+00:00",
         settings=settings(methods=tuple(dict.fromkeys(each.method for each in results)) or ("unaware",)),
-        data=DataSummary(rows=1000, label="credit", sha256="0"),
+        data=DataSummary(rows=1000, available_rows=1000, label="credit", sha256="0"),
         limits=Limits(
             hidden_ber=0.5, least_categorical_cells_changed=0.4, accuracy_at_parity=0.85, majority_accuracy=0.7
         ),

@@ -1,6 +1,8 @@
+import contextlib
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from importlib import metadata
@@ -56,13 +58,14 @@ def test_a_run_records_how_it_was_made(finished):
     assert record["settings"] == {
         "dataset": "german", "sensitive": "age", "methods": ["percentile", "dirm"], "folds": 2, "seed": 4, "rows": 120,
     }  # fmt: skip
-    assert record["data"]["rows"] == 120
+    assert (record["data"]["rows"], record["data"]["available_rows"]) == (120, 1000)
     assert record["versions"]["aif360"] == metadata.version("aif360")
     assert min(record["hardware"]["cores"], record["threads"]["blas"], record["threads"]["openmp"]) >= 1
 
 
 def test_stdout_has_the_table_and_stderr_only_progress(finished):
     process, out = finished
+    assert "This is a sample of german" in " ".join(process.stdout.split())
     means = pd.read_csv(out / "results.csv").groupby("method")[["ber", "accuracy"]].mean()
     row = next(line.split() for line in process.stdout.splitlines() if line.startswith("dirm*"))
     assert [float(cell) for cell in row[1:3]] == pytest.approx(means.loc["dirm"].tolist(), abs=0.00051)
@@ -94,13 +97,16 @@ def test_a_failing_method_becomes_rows_and_the_rest_goes_on(monkeypatch, tmp_pat
 
 
 @pytest.mark.usefixtures("one_attacker")
-def test_ctrl_c_loses_nothing_finished(monkeypatch, tmp_path):
+def test_ctrl_c_stops_the_run_and_loses_nothing_finished(request, monkeypatch, tmp_path):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     on_disk = []
 
     def fit(self, dataset):
         on_disk.append(len(pd.read_csv(tmp_path / "results.csv")))
         if on_disk[-1]:
-            raise KeyboardInterrupt
+            with contextlib.suppress(KeyboardInterrupt):  # As scikit-learn's networks do.
+                signal.raise_signal(signal.SIGINT)
         return Unaware.fit(self, dataset)
 
     offer(monkeypatch, "stopped", fit=fit)

@@ -28,7 +28,7 @@ def test_folds_test_every_row_once_and_are_stratified_by_group_and_label():
 
 def test_the_seed_decides_the_sample_and_the_folds():
     def drawn(seed):
-        sample = data.load(settings(rows=200, seed=seed))
+        sample = data.sample(load("german"), settings(rows=200, seed=seed))
         return sample.instance_names, data.make_folds(load("german"), settings(seed=seed))[0].test_rows.tolist()
 
     first, again, other = drawn(1), drawn(1), drawn(2)
@@ -39,7 +39,7 @@ def test_the_seed_decides_the_sample_and_the_folds():
 
 @pytest.mark.parametrize(("rows", "expected"), [(200, 200), (999, 999), (5000, 1000)])
 def test_a_sample_has_at_most_the_rows_asked_for_in_the_same_proportions(rows, expected):
-    sample = data.load(settings(rows=rows))
+    sample = data.sample(load("german"), settings(rows=rows))
     assert len(set(sample.instance_names)) == expected
     np.testing.assert_allclose(shares(sample), shares(load("german")), atol=1 / 200)
 

@@ -46,6 +46,7 @@ def test_the_answer_says_who_hides_at_what_cost_and_who_does_harm():
         ([result("spn", ber=0.1), result("percentile", ber=0.44)], "shown to hide sex. The closest is percentile"),
         ([result("spn", ber_high=0.49), result("lfr", ber=0.4, ber_high=0.51)], "For lfr there are too few test rows"),
         ([result("gansan", ber=0.5, accuracy=0.69)], "commonest label does as well (0.700)"),
+        ([result("spn", accuracy=0.77)], "spn changes 0.1 cells a row and gives accuracy 0.770"),
         ([failure("spn", "Broken")], "No method has a result."),
     ],
 )
@@ -82,13 +83,13 @@ def test_outside_text_stays_text(page, capsys):
     assert HOSTILE_TEXT in " ".join(capsys.readouterr().out.split())
 
 
-@pytest.mark.parametrize("columns", [40, 80])
-def test_the_terminal_table_keeps_every_digit_within_80_columns(monkeypatch, capsys, columns):
+@pytest.mark.parametrize("columns", [40, 80, 100])
+def test_the_terminal_table_keeps_every_digit(monkeypatch, capsys, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     slow = {"fit_seconds": 12345.6, "transform_seconds": 9.9999, "cells_changed": 13.0, "marks": (Mark.COLLAPSED,)}
     print_results(made_up_run(*(result(name, **slow) for name in METHODS)))
     lines = capsys.readouterr().out.splitlines()
-    assert max(map(len, lines)) <= 80
+    assert max(map(len, lines)) <= max(columns, 80)
     for name in METHODS:
         assert f"{name}!? 0.200 0.800 0.100 0.100 0.100 13.0 0.10 12346 10.000" in [
             " ".join(line.split()) for line in lines
