@@ -1,5 +1,5 @@
 """AIF360 preprocessors that make a table stop revealing a sensitive attribute."""
 
-from .preprocessing import PercentileEquivalence
+from .preprocessing import JointPercentileEquivalence, PercentileEquivalence, SPNAdjustment
 
-__all__ = ["PercentileEquivalence"]
+__all__ = ["JointPercentileEquivalence", "PercentileEquivalence", "SPNAdjustment"]

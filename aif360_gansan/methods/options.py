@@ -19,3 +19,8 @@ def require_between(name: str, value: object, low: float, high: float) -> None:
 def require_count(name: str, value: object, least: int = 1) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} should be a whole number, at least {least}, got {value!r}.")
+
+
+def require_flag(name: str, value: object) -> None:
+    if value not in (True, False):
+        raise ValueError(f"{name} should be True or False, got {value!r}.")

@@ -1,5 +1,6 @@
 """The methods as AIF360 Transformers on BinaryLabelDataset."""
 
-from .percentile import PercentileEquivalence
+from .percentile import JointPercentileEquivalence, PercentileEquivalence
+from .spn import SPNAdjustment
 
-__all__ = ["PercentileEquivalence"]
+__all__ = ["JointPercentileEquivalence", "PercentileEquivalence", "SPNAdjustment"]

@@ -1,5 +1,6 @@
 """The methods as scikit-learn transformers on DataFrames."""
 
-from .percentile import PercentileEquivalence
+from .percentile import JointPercentileEquivalence, PercentileEquivalence
+from .spn import SPNAdjustment
 
-__all__ = ["PercentileEquivalence"]
+__all__ = ["JointPercentileEquivalence", "PercentileEquivalence", "SPNAdjustment"]

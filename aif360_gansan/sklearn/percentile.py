@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from ..methods.base import Method, join_docs
+from ..methods.percentile.joint.chain import Chain
+from ..methods.percentile.joint.method import JointMethod
 from ..methods.percentile.marginal import MarginalModel, PercentileMethod
 from .base import Twin
 
@@ -10,3 +12,8 @@ from .base import Twin
 @dataclass(kw_only=True, eq=False, repr=False)
 class PercentileEquivalence(PercentileMethod, Twin[MarginalModel]):
     __doc__ = join_docs(PercentileMethod, Twin, Method)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class JointPercentileEquivalence(JointMethod, Twin[Chain]):
+    __doc__ = join_docs(JointMethod, Twin, Method)

@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .columns import Numeric
+from .table import Table
 
 MAX_KNOTS = 4096
 
@@ -45,6 +46,15 @@ class Distribution:
         )
         distinct, first = np.unique(knots, return_index=True)
         return cls(distinct, below[first], np.maximum.reduceat(upto, first))
+
+    @classmethod
+    def by_group(cls, column: Numeric, values: Floats, table: Table) -> tuple["Distribution", ...]:
+        """Each group's and then the pooled one, which a group whose values are all missing borrows."""
+        present = ~np.isnan(values)
+        pooled = cls.fit(column, values[present], table.weights[present])
+        members = [present & (table.groups == group) for group in range(table.n_groups)]
+        own = [cls.fit(column, values[rows], table.weights[rows]) if rows.any() else pooled for rows in members]
+        return (*own, pooled)
 
     @classmethod
     def _with_counts(cls, values: Floats, weights: Floats) -> tuple["Distribution", Ints]:

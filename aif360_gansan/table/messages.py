@@ -4,9 +4,8 @@ import difflib
 import inspect
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
 
-PACKAGE_FOLDER = str(Path(__file__).parents[1])
+LIBRARIES = ("aif360_gansan", "aif360", "sklearn")
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
@@ -29,6 +28,6 @@ def require_known(names: Iterable[str], known: Iterable[str], parameter: str) ->
 def warn(message: str) -> None:
     """Warn, pointing at the user's line, however deep the call."""
     frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
+    while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] in LIBRARIES:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, UserWarning, stacklevel=level)

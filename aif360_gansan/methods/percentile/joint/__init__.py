@@ -1,0 +1,1 @@
+"""Percentile equivalence of each column, given the columns already repaired."""

@@ -1,0 +1,91 @@
+"""The fitted chain of columns, and one step of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....table.arrays import Floats
+from ....table.layout import Repaired
+from ....table.noise import RowNoise
+from ....table.table import Table
+from ...cells import Cells, NumberCells
+from ...derived import Derived
+from ...network import blocks
+from .conditional import Conditional
+from .context import Parents, Signal
+from .merit import Merit
+from .moves import CellMove, Move
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The repair of one column, given the signals of those before it."""
+
+    position: int
+    parents: Parents
+    conditional: Conditional
+    move: Move
+
+    @property
+    def blurs(self) -> bool:
+        return isinstance(self.move, CellMove) and isinstance(self.move.cells, NumberCells) and self.move.cells.blurred
+
+    def apply(
+        self,
+        table: Table,
+        repaired: Floats,
+        earlier: list[Signal],
+        mix: Floats,
+        noise: RowNoise,
+        precision: type[np.floating] = np.float64,
+    ) -> Floats:
+        """The column's new values. `repaired` holds those of the earlier columns."""
+        values = table.values[:, self.position].copy()
+        moving = np.flatnonzero((mix[table.groups] < 1) | self.blurs)
+        for block in blocks(len(moving), self.conditional.heads.shape[2]):
+            rows = moving[block]
+            part, own_noise = table.take(rows), noise.take(rows)
+            context = self.parents.matrix(earlier, rows, precision)
+            source, target = self.conditional.own(context, part.groups), self.conditional.mixed(context, mix)
+            place = self.move.locate(part, self.position, own_noise.fork(0))
+            place = self.move.couple(place, source, target, own_noise.fork(1))
+            values[rows] = self.move.release(place, part, self.position, repaired[rows], own_noise.fork(2))
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """Columns in the order of repair. One without a step is left as it is, but still informs the others.
+
+    Attributes:
+        mix: How much each group counts in the target. A group that is all of it is at most blurred.
+    """
+
+    derived: Derived
+    cells: tuple[Cells, ...]
+    merit: Merit | None
+    order: tuple[int, ...]
+    steps: dict[int, Step]
+    mix: Floats
+    repair_level: float
+
+    def apply(self, table: Table, noise: RowNoise) -> Repaired:
+        values = table.values.copy(order="F")
+        changes = (self.mix[table.groups] < 1) | any(step.blurs for step in self.steps.values())
+        moving = np.flatnonzero(changes & (noise.uniform(0) < self.repair_level))
+        for block in blocks(len(moving), len(table.columns)):
+            rows = moving[block]
+            part = table.take(rows)
+            values[rows] = self.derived.complete(part, self._repair(self.derived.without(part), noise.take(rows)))
+        return {column.name: cells for column, cells in zip(table.columns, values.T, strict=True)}
+
+    def _repair(self, table: Table, noise: RowNoise) -> Floats:
+        repaired, earlier = table.values.copy(order="F"), []
+        if self.merit is not None:
+            signals = [Signal.of(cells, values) for cells, values in zip(self.cells, table.values.T, strict=True)]
+            earlier.append(self.merit.signal(signals, table.groups, noise.fork(1)))
+        for position in self.order:
+            if step := self.steps.get(position):
+                repaired[:, position] = step.apply(table, repaired, earlier, self.mix, noise.fork(2 + position))
+            earlier.append(Signal.of(self.cells[position], repaired[:, position]))
+        return repaired

@@ -1,0 +1,108 @@
+"""Joint percentile equivalence: the options, and learning the chain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....table.arrays import cross_count
+from ....table.groups import Groups
+from ....table.noise import RowNoise
+from ....table.table import Table
+from ...base import Method
+from ...cells import Cells, NumberCells, fit_cells
+from ...derived import Derived
+from ...options import require_between, require_choice, require_flag
+from ...sampling import thinned
+from ...texture import is_smooth, tied_columns
+from ..targets import TARGETS, Target, target_mix
+from .chain import Chain, Step
+from .context import Parents, Signal
+from .merit import Merit
+from .moves import CellMove, Move, SmoothMove
+from .training import fit_conditional
+
+MOST_ROWS = 100_000
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class JointMethod(Method[Chain]):
+    """Repairs each column given the columns already repaired, so that whole rows hide the group.
+
+    Column by column, a value x from group a becomes F^-1(F_a(x | z) | z), where z are the row's
+    earlier columns as repaired and F is the target's distribution function. Categories follow the
+    least-change rule given z. If the conditional distributions were exact, the row would be
+    independent of the group. They are estimated, so audit the result.
+
+    The label, if there is one at fit, sends a group's strongest rows to where the target's are.
+
+    Args:
+        repair_level: From 0, no change, to 1: the share of rows that are repaired. A row is repaired
+            whole or not at all, because one moved part of the way would resemble no group.
+        target: "largest" puts all the moves on the smaller groups, which changes the fewest cells.
+            "pooled" moves every group to the whole table's distribution, the smaller ones most.
+            "barycentre" does too, but for continuous columns it averages the groups' quantiles.
+        blur_tied: Amounts that copy or closely follow each other, such as monthly balances, get a
+            random value from their own quantile bin in every row, those of the largest group too.
+            Without this the moved rows stand out, as the only ones that break the pattern.
+    """
+
+    repair_level: float = 1.0
+    target: Target = "largest"
+    blur_tied: bool = True
+
+    def _check_options(self) -> None:
+        require_between("repair_level", self.repair_level, 0, 1)
+        require_choice("target", self.target, TARGETS)
+        require_flag("blur_tied", self.blur_tied)
+
+    def _learn(self, table: Table, groups: Groups, rng: np.random.Generator) -> Chain:
+        derived, mix = Derived.find(table), target_mix(self.target, table.group_shares)
+        table = derived.without(thinned(table, MOST_ROWS, rng))
+        cells = fit_cells(table, int(mix.argmax()) if self.target == "largest" else None)
+        signals = [Signal.of(own, values) for own, values in zip(cells, table.values.T, strict=True)]
+        order, tied = _order(table, signals), tied_columns(table)
+
+        merit, earlier, steps = None, [], {}
+        if table.outcome is not None:
+            merit = Merit.fit(table, table.outcome[:, 0], signals, rng)
+            earlier.append(merit.signal(signals, table.groups, RowNoise.fresh(len(table), rng)))
+        repaired = table.values.copy(order="F")
+        for done, position in enumerate(order):
+            if table.columns[position].name not in table.frozen:
+                move = self._move(table, position, order[:done], cells[position], tied[position])
+                step = _fit_step(table, position, Parents.choose(earlier, signals[position]), earlier, move, rng)
+                noise = RowNoise.fresh(len(table), rng)
+                repaired[:, position] = step.apply(table, repaired, earlier, mix, noise, np.float32)
+                steps[position] = step
+            earlier.append(Signal.of(cells[position], repaired[:, position]))
+        return Chain(derived, cells, merit, tuple(order), steps, mix, self.repair_level)
+
+    def _move(self, table: Table, position: int, earlier: list[int], cells: Cells, tied: bool) -> Move:
+        if not isinstance(cells, NumberCells) or not cells.is_coarse:
+            return CellMove(cells)
+        if is_smooth(table.values[:, position]):
+            return SmoothMove.fit(table, position, earlier, cells, self.target)
+        return CellMove(cells.blur() if tied and self.blur_tied else cells)
+
+
+def _fit_step(
+    table: Table, position: int, parents: Parents, earlier: list[Signal], move: Move, rng: np.random.Generator
+) -> Step:
+    context = parents.matrix(earlier, np.arange(len(table)), np.float32)
+    cells = move.locate(table, position, RowNoise.fresh(len(table), rng)).cells
+    targets = np.eye(len(move), dtype=np.float32)[cells]
+    return Step(position, parents, fit_conditional(context, targets, table, rng), move)
+
+
+def _order(table: Table, signals: list[Signal]) -> list[int]:
+    """Frozen columns, and then the others from the least to the most revealing.
+
+    A revealing column has to change a lot wherever it stands. Last, it drags no other along.
+    """
+
+    def revealed(position: int) -> float:
+        signal = signals[position]
+        counts = cross_count(table.groups, signal.codes, (table.n_groups, signal.n_cells), table.weights)
+        return float(np.abs(counts - np.outer(table.group_shares, counts.sum(axis=0))).sum())
+
+    return sorted(range(len(signals)), key=lambda p: (table.columns[p].name not in table.frozen, revealed(p)))

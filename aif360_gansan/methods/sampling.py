@@ -1,0 +1,38 @@
+"""Choosing training rows so that instance weights count and small groups are not drowned out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..table.arrays import Floats, Ints
+from ..table.table import Table
+
+
+def batches(groups: Ints, weights: Floats, n_batches: int, size: int, rng: np.random.Generator) -> Ints:
+    """Batches by rows. A group's part of a batch goes with the square root of its weight."""
+    chances = weights / np.sqrt(np.bincount(groups, weights)[groups])
+    # Evenly spaced draws meet every row as often as it is due, where independent ones add noise.
+    cumulative, n_draws = chances.cumsum(), n_batches * size
+    draws = np.searchsorted(cumulative, (np.arange(n_draws) + rng.random()) / n_draws * cumulative[-1])
+    return rng.permutation(np.minimum(draws, len(groups) - 1)).reshape(n_batches, size)
+
+
+def thinned(table: Table, most: int, rng: np.random.Generator) -> Table:
+    """About `most` rows at most, dropped from the largest groups, with weights that make up for them."""
+    if len(table) <= most:
+        return table
+    sizes = np.bincount(table.groups)
+    ascending = np.sort(sizes)
+    cap = np.max((most - np.r_[0, ascending.cumsum()[:-1]]) / np.arange(len(sizes), 0, -1))
+    chances = np.minimum(cap / sizes, 1)[table.groups]
+    return replace(table, weights=table.weights / chances).take(rng.random(len(table)) < chances)
+
+
+def held_out(groups: Ints, share: float, most: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Rows to train on, and up to `most` to check with: `share` of each group, rounded down."""
+    order = rng.permutation(len(groups))
+    order = order[np.argsort(groups[order], kind="stable")]
+    sizes = np.bincount(groups)
+    place = np.arange(len(groups)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    held = place < np.repeat(np.floor(sizes * min(share, most / len(groups))), sizes)
+    return np.sort(order[~held]), np.sort(order[held])
