@@ -138,7 +138,7 @@ def _legend(figure: Figure, *sources: Axes) -> None:
     figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 4), frameon=False)
 
 
-def _percent(share: float, _position: int) -> str:
+def _percent(share: float, _position: float) -> str:
     return f"{round(100 * share, 6):g}%"
 
 
