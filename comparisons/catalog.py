@@ -60,7 +60,6 @@ METHODS = {
     "lfr": Method(
         ".baselines.lfr:ScaledLFR",
         "AIF360's LFR (learning fair representations) on standardised features.",
-        warm_up_options={"gradients": 1},
         notice="AIF360's LFR needs many minutes a fold on a large or wide table. Ctrl-C keeps what has finished; "
         "--rows makes the table smaller.",
     ),

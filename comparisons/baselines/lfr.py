@@ -14,6 +14,9 @@ PROTOTYPES = 10
 # At AIF360's default weights (0.01, 1, 50) the fairness term swamps the rest, and LFR gives every row
 # one label however long it runs.
 LOSS_WEIGHTS = {"Ax": 0.1, "Ay": 1.0, "Az": 2.0}
+# AIF360 budgets evaluations of the loss, and spends one for each parameter on every gradient, so its
+# default ends the fit of a wide table after a few steps.
+GRADIENTS = 30
 AIF360_EVALUATIONS = 5000
 
 
@@ -21,15 +24,7 @@ class ScaledLFR(Baseline):
     """LFR on standardised features and 0/1 labels, with its output back in the dataset's units.
 
     The output's labels are LFR's own predictions, which is where its fairness is strongest.
-
-    Args:
-        gradients: The optimiser's budget. AIF360 counts evaluations of the loss instead, and spends
-            one for each parameter on every gradient, so its default ends a wide table's fit at once.
     """
-
-    def __init__(self, *, sensitive_attribute: str, seed: int, gradients: int = 30) -> None:
-        super().__init__(sensitive_attribute=sensitive_attribute, seed=seed)
-        self.gradients = gradients
 
     def fit(self, dataset: BinaryLabelDataset) -> "ScaledLFR":
         name = self.sensitive_attribute
@@ -39,7 +34,7 @@ class ScaledLFR(Baseline):
         prepared.labels = outcomes_of(dataset)[:, None].astype(float)
         parameters = PROTOTYPES * (prepared.features.shape[1] + 1)
         with borrowed_global_generators(self.seed):
-            self._lfr.fit(prepared, maxfun=max(AIF360_EVALUATIONS, self.gradients * (parameters + 1)))
+            self._lfr.fit(prepared, maxfun=max(AIF360_EVALUATIONS, GRADIENTS * (parameters + 1)))
         return self
 
     def transform(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
