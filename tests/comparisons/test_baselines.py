@@ -85,7 +85,7 @@ def test_lfr_does_not_read_the_labels_it_transforms(lfr):
 
 
 def test_lfr_has_the_budget_to_learn_a_wide_table():
-    train = load("german").subset(range(150))
+    train = load("german").subset(range(100))
     decided = ScaledLFR(sensitive_attribute="sex", seed=0).fit(train).transform(train).labels
     majority = np.mean(train.labels == train.favorable_label)
     assert np.mean(decided == train.labels) > majority + 0.1

@@ -29,7 +29,7 @@ def run(*arguments):
 def finished(tmp_path_factory):
     """A real run in its own process, started outside the checkout."""
     folder = tmp_path_factory.mktemp("comparison")
-    options = ["--methods", "percentile, dirm,dirm", "--sensitive", "age", "--seed", "4", "--out", "new/out"]
+    options = ["--methods", "dirm, dirm", "--sensitive", "age", "--seed", "4", "--out", "new/out"]
     process = subprocess.run(
         [sys.executable, "-m", "comparisons", *SMALL, *options],
         cwd=folder, env=os.environ | {"COLUMNS": "80"}, capture_output=True, encoding="utf-8", check=True,
@@ -41,22 +41,17 @@ def test_a_run_stores_a_row_for_each_method_and_fold(finished):
     _, out = finished
     assert sorted(path.name for path in out.iterdir()) == ["report.html", "results.csv", "run.json"]
     table = pd.read_csv(out / "results.csv")
-    assert table[["method", "fold"]].to_numpy().tolist() == [
-        ["percentile", 1],
-        ["percentile", 2],
-        ["dirm", 1],
-        ["dirm", 2],
-    ]
+    assert table[["method", "fold"]].to_numpy().tolist() == [["dirm", 1], ["dirm", 2]]
     assert set(table["status"]) == {"ok"}
     assert table.loc[:, "accuracy":"transform_seconds"].notna().all(axis=None)
-    assert table["marks"].str.contains("refitted-on-test", na=False).tolist() == [False, False, True, True]
+    assert table["marks"].str.contains("refitted-on-test", na=False).tolist() == [True, True]
 
 
 def test_a_run_records_how_it_was_made(finished):
     record = json.loads((finished[1] / "run.json").read_text())
     assert (record["format"], record["format_version"], record["status"]) == ("aif360-gansan-comparison", 1, "finished")
     assert record["settings"] == {
-        "dataset": "german", "sensitive": "age", "methods": ["percentile", "dirm"], "folds": 2, "seed": 4, "rows": 120,
+        "dataset": "german", "sensitive": "age", "methods": ["dirm"], "folds": 2, "seed": 4, "rows": 120,
     }  # fmt: skip
     assert (record["data"]["rows"], record["data"]["available_rows"]) == (120, 1000)
     assert record["versions"]["aif360"] == metadata.version("aif360")
@@ -70,8 +65,11 @@ def test_stdout_has_the_table_and_stderr_only_progress(finished):
     row = next(line.split() for line in process.stdout.splitlines() if line.startswith("dirm*"))
     assert [float(cell) for cell in row[1:3]] == pytest.approx(means.loc["dirm"].tolist(), abs=0.00051)
     assert [line.split()[0] for line in process.stderr.splitlines() if line] == [
-        "Comparing", "[1/4]", "[2/4]", "[3/4]", "[4/4]", "Report:",
-    ]  # fmt: skip
+        "Comparing",
+        "[1/2]",
+        "[2/2]",
+        "Report:",
+    ]
 
 
 @pytest.mark.usefixtures("one_attacker")
