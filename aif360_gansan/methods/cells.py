@@ -16,8 +16,10 @@ from ..table.distribution import Distribution
 from ..table.noise import RowNoise
 from ..table.table import Table
 from .percentile.coupling import least_change
+from .texture import blurs, shaken
 
-BINS = (6, 16)
+BINS = (5, 16)
+BINS_IN_ALL = 500
 MOST_LEVELS = 48
 ROWS_FOR_OWN_CELL = 50
 FEWEST_ROWS_IN_LEVEL = 10
@@ -91,7 +93,8 @@ class NumberCells:
         edges: Distributions by intervals + 1: the share below each edge.
         uneven: For each interval, whether the groups spread differently inside it.
         reference: For each interval, the distribution that new values come from.
-        blurred: Whether every row, moved or not, gets a random place in its cell.
+        blur: How far every row, moved or not, is shaken inside its cell, so that the moved ones do
+            not stand out by lacking the column's fine structure.
     """
 
     column: Numeric
@@ -100,7 +103,7 @@ class NumberCells:
     edges: Floats
     uneven: Bools
     reference: Ints
-    blurred: bool = False
+    blur: float = 0.0
 
     @classmethod
     def fit(cls, column: Numeric, values: Floats, table: Table, toward: int | None, most: int) -> "NumberCells":
@@ -134,10 +137,6 @@ class NumberCells:
         """Whether a cell may hold several values."""
         return self.column.support is None or len(self.column.support) > self.bins.n_intervals
 
-    def blur(self) -> "NumberCells":
-        """Cells that wipe out finer structure in every row, so that the moved rows do not stand out by lacking it."""
-        return replace(self, blurred=True)
-
     def codes(self, values: Floats) -> Ints:
         return self.bins.codes(values)
 
@@ -149,7 +148,7 @@ class NumberCells:
             rows = rows[np.diff(self.edges[group])[cells[rows]] > 0]
             low, high = self.edges[group, cells[rows]], self.edges[group, cells[rows] + 1]
             positions[rows] = (distribution.percentile(values[rows], positions[rows]) - low) / (high - low)
-        return np.clip(positions, 1e-6, 1 - 1e-6)
+        return np.clip(positions, 0, 1)
 
     def values_at(self, cells: Ints, positions: Floats) -> Floats:
         values = np.full(len(cells), np.nan)
@@ -162,31 +161,33 @@ class NumberCells:
 
     def release(self, values: Floats, cells: Ints, groups: Ints, noise: RowNoise) -> Floats:
         """The values of rows that end up in `cells`."""
-        if self.blurred:
-            return self.values_at(cells, noise.uniform(0))
         stands_out = np.r_[self.uneven, False][cells] & (np.r_[self.reference, -1][cells] != groups)
-        rows = np.flatnonzero((cells != self.codes(values)) | stands_out)
-        released = values.copy()
-        released[rows] = self.values_at(cells[rows], self.positions(values[rows], groups[rows], noise.take(rows)))
+        rows = np.flatnonzero((cells != self.codes(values)) | stands_out | (self.blur > 0))
+        released, noise = values.copy(), noise.take(rows)
+        positions = shaken(self.positions(values[rows], groups[rows], noise), self.blur, noise.uniform(1))
+        released[rows] = self.values_at(cells[rows], np.clip(positions, 1e-6, 1 - 1e-6))
         return released
 
 
 Cells = LevelCells | NumberCells
 
 
-def fit_cells(table: Table, toward: int | None) -> tuple[Cells, ...]:
+def fit_cells(table: Table, toward: int | None, blur: bool) -> tuple[Cells, ...]:
     """Cells for each column. Where groups differ inside a cell, they move `toward` a group or else the pool."""
-    return tuple(
-        LevelCells.fit(column, values, table, toward)
-        if isinstance(column, Categorical)
-        else NumberCells.fit(column, values, table, toward, _most_bins(column, len(table)))
-        for column, values in zip(table.columns, table.values.T, strict=True)
-    )
+    widths = blurs(table) if blur else np.zeros(len(table.columns))
+    fitted: list[Cells] = []
+    for column, values, width in zip(table.columns, table.values.T, widths.tolist(), strict=True):
+        if isinstance(column, Categorical):
+            fitted.append(LevelCells.fit(column, values, table, toward))
+        else:
+            cells = NumberCells.fit(column, values, table, toward, _most_bins(column, *table.values.shape))
+            fitted.append(replace(cells, blur=width) if cells.is_coarse else cells)
+    return tuple(fitted)
 
 
-def _most_bins(column: Numeric, n_rows: int) -> int:
-    """More for more rows, and one for each value of a column that may hold codes of categories."""
-    bins = int(np.clip(n_rows ** (1 / 3) / 2, *BINS))
+def _most_bins(column: Numeric, n_rows: int, n_columns: int) -> int:
+    """More for longer and narrower tables, and one for each value of a column that may hold codes of categories."""
+    bins = int(np.clip(min(n_rows ** (1 / 3) / 2, BINS_IN_ALL / n_columns), *BINS))
     if column.support is not None and len(column.support) <= min(MOST_LEVELS, n_rows / ROWS_FOR_OWN_CELL):
         return max(bins, len(column.support))
     return bins

@@ -11,10 +11,14 @@ from ..table.table import Table
 def batches(groups: Ints, weights: Floats, n_batches: int, size: int, rng: np.random.Generator) -> Ints:
     """Batches by rows. A group's part of a batch goes with the square root of its weight."""
     chances = weights / np.sqrt(np.bincount(groups, weights)[groups])
-    # Evenly spaced draws meet every row as often as it is due, where independent ones add noise.
-    cumulative, n_draws = chances.cumsum(), n_batches * size
+    return spread_draws(chances, n_batches * size, rng).reshape(n_batches, size)
+
+
+def spread_draws(chances: Floats, n_draws: int, rng: np.random.Generator) -> Ints:
+    """Rows in random order, each as often as its chance makes it due. Independent draws would add noise."""
+    cumulative = chances.cumsum()
     draws = np.searchsorted(cumulative, (np.arange(n_draws) + rng.random()) / n_draws * cumulative[-1])
-    return rng.permutation(np.minimum(draws, len(groups) - 1)).reshape(n_batches, size)
+    return rng.permutation(np.minimum(draws, len(chances) - 1))
 
 
 def thinned(table: Table, most: int, rng: np.random.Generator) -> Table:

@@ -36,6 +36,10 @@ class Table:
     def group_shares(self) -> Floats:
         return np.bincount(self.groups, self.weights, self.n_groups) / self.weights.sum()
 
+    def by_name(self, values: Floats) -> dict[str, Floats]:
+        """The columns of a matrix shaped like this table's."""
+        return {column.name: cells for column, cells in zip(self.columns, values.T, strict=True)}
+
     def take(self, rows: Ints | Bools | slice) -> "Table":
         return replace(
             self,

@@ -8,13 +8,13 @@ from ....table.arrays import Floats
 from ....table.layout import Repaired
 from ....table.noise import RowNoise
 from ....table.table import Table
-from ...cells import Cells, NumberCells
+from ...cells import Cells
 from ...derived import Derived
 from ...network import blocks
 from .conditional import Conditional
 from .context import Parents, Signal
 from .merit import Merit
-from .moves import CellMove, Move
+from .moves import Move
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +25,6 @@ class Step:
     parents: Parents
     conditional: Conditional
     move: Move
-
-    @property
-    def blurs(self) -> bool:
-        return isinstance(self.move, CellMove) and isinstance(self.move.cells, NumberCells) and self.move.cells.blurred
 
     def apply(
         self,
@@ -41,7 +37,7 @@ class Step:
     ) -> Floats:
         """The column's new values. `repaired` holds those of the earlier columns."""
         values = table.values[:, self.position].copy()
-        moving = np.flatnonzero((mix[table.groups] < 1) | self.blurs)
+        moving = np.flatnonzero((mix[table.groups] < 1) | (self.move.blur > 0))
         for block in blocks(len(moving), self.conditional.heads.shape[2]):
             rows = moving[block]
             part, own_noise = table.take(rows), noise.take(rows)
@@ -71,13 +67,13 @@ class Chain:
 
     def apply(self, table: Table, noise: RowNoise) -> Repaired:
         values = table.values.copy(order="F")
-        changes = (self.mix[table.groups] < 1) | any(step.blurs for step in self.steps.values())
+        changes = (self.mix[table.groups] < 1) | any(step.move.blur for step in self.steps.values())
         moving = np.flatnonzero(changes & (noise.uniform(0) < self.repair_level))
         for block in blocks(len(moving), len(table.columns)):
             rows = moving[block]
             part = table.take(rows)
             values[rows] = self.derived.complete(part, self._repair(self.derived.without(part), noise.take(rows)))
-        return {column.name: cells for column, cells in zip(table.columns, values.T, strict=True)}
+        return table.by_name(values)
 
     def _repair(self, table: Table, noise: RowNoise) -> Floats:
         repaired, earlier = table.values.copy(order="F"), []

@@ -1,6 +1,6 @@
 """Joint percentile equivalence: the options, and learning the chain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ...cells import Cells, NumberCells, fit_cells
 from ...derived import Derived
 from ...options import require_between, require_choice, require_flag
 from ...sampling import thinned
-from ...texture import is_smooth, tied_columns
+from ...texture import is_smooth
 from ..targets import TARGETS, Target, target_mix
 from .chain import Chain, Step
 from .context import Parents, Signal
@@ -41,26 +41,26 @@ class JointMethod(Method[Chain]):
         target: "largest" puts all the moves on the smaller groups, which changes the fewest cells.
             "pooled" moves every group to the whole table's distribution, the smaller ones most.
             "barycentre" does too, but for continuous columns it averages the groups' quantiles.
-        blur_tied: Amounts that copy or closely follow each other, such as monthly balances, get a
-            random value from their own quantile bin in every row, those of the largest group too.
-            Without this the moved rows stand out, as the only ones that break the pattern.
+        blur: Shake, in every group, amounts with a fine structure that a move would break: those that
+            copy each other, such as monthly balances, and those whose exact values recur within a
+            group, such as survey weights. Without it the moved rows stand out.
     """
 
     repair_level: float = 1.0
     target: Target = "largest"
-    blur_tied: bool = True
+    blur: bool = True
 
     def _check_options(self) -> None:
         require_between("repair_level", self.repair_level, 0, 1)
         require_choice("target", self.target, TARGETS)
-        require_flag("blur_tied", self.blur_tied)
+        require_flag("blur", self.blur)
 
     def _learn(self, table: Table, groups: Groups, rng: np.random.Generator) -> Chain:
         derived, mix = Derived.find(table), target_mix(self.target, table.group_shares)
         table = derived.without(thinned(table, MOST_ROWS, rng))
-        cells = fit_cells(table, int(mix.argmax()) if self.target == "largest" else None)
+        cells = fit_cells(table, int(mix.argmax()) if self.target == "largest" else None, self.blur)
         signals = [Signal.of(own, values) for own, values in zip(cells, table.values.T, strict=True)]
-        order, tied = _order(table, signals), tied_columns(table)
+        order = _order(table, signals)
 
         merit, earlier, steps = None, [], {}
         if table.outcome is not None:
@@ -69,20 +69,21 @@ class JointMethod(Method[Chain]):
         repaired = table.values.copy(order="F")
         for done, position in enumerate(order):
             if table.columns[position].name not in table.frozen:
-                move = self._move(table, position, order[:done], cells[position], tied[position])
+                move = self._move(table, position, order[:done], cells[position])
                 step = _fit_step(table, position, Parents.choose(earlier, signals[position]), earlier, move, rng)
                 noise = RowNoise.fresh(len(table), rng)
-                repaired[:, position] = step.apply(table, repaired, earlier, mix, noise, np.float32)
-                steps[position] = step
+                released = step.apply(table, repaired, earlier, mix, noise, np.float32)
+                if isinstance(move, SmoothMove):
+                    step = replace(step, move=move.polished(released, table, cells[position], self.target))
+                    released = step.move.polish.apply(released, table.groups, noise)
+                repaired[:, position], steps[position] = released, step
             earlier.append(Signal.of(cells[position], repaired[:, position]))
         return Chain(derived, cells, merit, tuple(order), steps, mix, self.repair_level)
 
-    def _move(self, table: Table, position: int, earlier: list[int], cells: Cells, tied: bool) -> Move:
-        if not isinstance(cells, NumberCells) or not cells.is_coarse:
-            return CellMove(cells)
-        if is_smooth(table.values[:, position]):
+    def _move(self, table: Table, position: int, earlier: list[int], cells: Cells) -> Move:
+        if isinstance(cells, NumberCells) and cells.is_coarse and is_smooth(table.values[:, position]):
             return SmoothMove.fit(table, position, earlier, cells, self.target)
-        return CellMove(cells.blur() if tied and self.blur_tied else cells)
+        return CellMove(cells)
 
 
 def _fit_step(
@@ -105,4 +106,4 @@ def _order(table: Table, signals: list[Signal]) -> list[int]:
         counts = cross_count(table.groups, signal.codes, (table.n_groups, signal.n_cells), table.weights)
         return float(np.abs(counts - np.outer(table.group_shares, counts.sum(axis=0))).sum())
 
-    return sorted(range(len(signals)), key=lambda p: (table.columns[p].name not in table.frozen, revealed(p)))
+    return sorted(range(len(signals)), key=lambda p: (table.columns[p].name not in table.frozen, signals[p].scores is not None, revealed(p)))

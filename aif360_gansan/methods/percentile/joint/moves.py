@@ -1,6 +1,6 @@
 """How one column's values move, given each row's distribution over cells in its group and in the target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from ....table.distribution import Distribution
 from ....table.noise import RowNoise
 from ....table.table import Table
 from ...cells import Cells, NumberCells
+from ...texture import WHOLE_CELL, shaken
 from ..coupling import least_change, percentile_of, point_at
+from ..maps import NumberMap
 from ..targets import Target, target_mix
 from .trend import Trend
 
@@ -32,6 +34,10 @@ class CellMove:
     def __len__(self) -> int:
         return len(self.cells)
 
+    @property
+    def blur(self) -> float:
+        return self.cells.blur if isinstance(self.cells, NumberCells) else 0.0
+
     def locate(self, table: Table, position: int, noise: RowNoise) -> Place:
         return Place(self.cells.codes(table.values[:, position]), noise.uniform(0))
 
@@ -52,6 +58,9 @@ class SmoothMove:
         sources: Each group's distribution, of the values or of what `trend` leaves of them.
         targets: Weighted distributions whose quantiles are averaged.
         mix: How much each group's trend counts in the target's.
+        blur: How far every row is shaken, in slices.
+        polish: Restores the column's own distribution, with its repeated values, which
+            a trend and errors in the model both disturb.
     """
 
     column: Numeric
@@ -60,6 +69,8 @@ class SmoothMove:
     sources: tuple[Distribution, ...]
     targets: tuple[tuple[float, Distribution], ...]
     mix: Floats
+    blur: float
+    polish: NumberMap | None = None
 
     @classmethod
     def fit(cls, table: Table, position: int, earlier: list[int], cells: NumberCells, target: Target) -> "SmoothMove":
@@ -68,9 +79,18 @@ class SmoothMove:
         if trend is not None:
             residuals = trend.remove(table.values[:, position], table.values, table.groups)
             *sources, pooled = Distribution.by_group(Numeric.infer("", residuals), residuals, table)
-        averaged = [(share, source) for share, source in zip(mix, sources, strict=True) if share]
-        targets = [(1.0, pooled)] if target == "pooled" else averaged
-        return cls(cells.column, cells.bins.n_intervals, trend, tuple(sources), tuple(targets), mix)
+        targets = _targets(sources, pooled, mix, target)
+        # A trend keeps ties between smooth columns intact, so they need no blur.
+        blur = 0.0 if cells.blur == WHOLE_CELL else cells.blur
+        return cls(cells.column, cells.bins.n_intervals, trend, tuple(sources), targets, mix, blur)
+
+    def polished(self, released: Floats, table: Table, cells: NumberCells, target: Target) -> "SmoothMove":
+        """The move with a last step that maps what it `released` for `table` onto the target's distribution."""
+        *originals, pooled = cells.distributions
+        *sources, _ = Distribution.by_group(self.column, released, table)
+        targets = _targets(originals, pooled, self.mix, target)
+        sources = [targets[0][1] if share == 1 else source for share, source in zip(self.mix, sources, strict=True)]
+        return replace(self, polish=NumberMap(self.column, tuple(sources), targets, None, True, 1.0))
 
     def __len__(self) -> int:
         return self.n_slices + self.column.has_missing
@@ -89,14 +109,23 @@ class SmoothMove:
         return _same_percentile(place, source, target, self.column.has_missing, noise)
 
     def release(self, place: Place, table: Table, position: int, repaired: Floats, noise: RowNoise) -> Floats:
-        percentiles = (place.cells + place.positions) / self.n_slices
+        percentiles = (place.cells + shaken(place.positions, self.blur, noise.uniform(0))) / self.n_slices
         values = np.sum([share * target.quantile(percentiles) for share, target in self.targets], axis=0)
         if self.trend is not None:
             values = self.trend.restore(values, repaired, self.mix)
-        return np.where(place.cells == self.n_slices, np.nan, self.column.snap(values))
+        values = np.where(place.cells == self.n_slices, np.nan, self.column.snap(values))
+        return values if self.polish is None else self.polish.apply(values, table.groups, noise.fork(1))
 
 
 Move = CellMove | SmoothMove
+
+
+def _targets(
+    sources: list[Distribution], pooled: Distribution, mix: Floats, target: Target
+) -> tuple[tuple[float, Distribution], ...]:
+    if target == "pooled":
+        return ((1.0, pooled),)
+    return tuple((share, source) for share, source in zip(mix, sources, strict=True) if share)
 
 
 def _same_percentile(place: Place, source: Floats, target: Floats, has_missing: bool, noise: RowNoise) -> Place:
