@@ -101,13 +101,13 @@ class Method(Generic[ModelT]):
         row_weights = read_weights(weights, len(rows))
         counted = row_weights > 0
         outcome = None if labels is None else label_targets(read_labels(labels, len(rows))[counted])
-        rows = rows.take(counted)
+        rows, row_weights = rows.take(counted), row_weights[counted]
 
         groups = Groups.infer(rows.sensitive)
-        layout = Layout.infer(rows.features, self.categorical_features)
+        layout = Layout.infer(rows.features, self.categorical_features, row_weights if np.ptp(row_weights) else None)
         frozen = layout.resolve(as_names(self.frozen_features), "frozen_features")
         values, codes = layout.read(rows.features), groups.read(rows.sensitive)
-        table = Table(layout.columns, values, codes, len(groups), row_weights[counted], frozen, outcome)
+        table = Table(layout.columns, values, codes, len(groups), row_weights, frozen, outcome)
         _warn_of_small_groups(table, groups)
         model = self._learn(table, groups, np.random.default_rng(seed))
         fitted = Fitted(layout, groups, frozen, noise_key(seed), model)

@@ -41,6 +41,8 @@ class Twin(Method[ModelT], TransformerMixin, BaseEstimator):
         self.n_features_in_ = frame.shape[1]
         if all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = frame.columns.to_numpy(object)
+        else:
+            vars(self).pop("feature_names_in_", None)
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
@@ -71,7 +73,8 @@ class Twin(Method[ModelT], TransformerMixin, BaseEstimator):
         own_names = {str(name): name for name in frame.columns}
         columns = {own_names.get(name, name): _unindexed(written[name]) for name in self.get_feature_names_out()}
         repaired = pd.DataFrame(columns, index=pd.RangeIndex(len(frame)))
-        repaired.index = frame.index
+        # A slice of a MultiIndex still holds the ids of all the rows it was cut from.
+        repaired.index = frame.index.remove_unused_levels() if isinstance(frame.index, pd.MultiIndex) else frame.index
         return repaired, new_labels
 
 

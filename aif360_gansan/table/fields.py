@@ -28,11 +28,21 @@ def holds_numbers(series: pd.Series) -> bool:
     return types.is_numeric_dtype(series.dtype) and not types.is_bool_dtype(series.dtype)
 
 
+def holds_times(series: pd.Series) -> bool:
+    return series.dtype.kind in "mM" or isinstance(series.dtype, pd.PeriodDtype)
+
+
 def read_numbers(series: pd.Series) -> Floats:
+    if holds_times(series) or series.dtype.kind == "c":
+        raise ValueError(
+            f"Column {series.name!r} should hold real numbers or categories but has dtype {series.dtype}. "
+            "Convert it to a number, such as days since a fixed date, or drop it."
+        )
     try:
         values = series.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError):
-        found = series[pd.to_numeric(series, errors="coerce").isna() & series.notna()]
+        text = series.dropna().astype(str)
+        found = text[pd.to_numeric(text, errors="coerce").isna()]
         raise ValueError(
             f"Column {series.name!r} should hold numbers, as it did at fit, but holds "
             f"{listing(found.unique().tolist(), 3)}. Convert it with pandas.to_numeric."
@@ -47,7 +57,10 @@ def read_numbers(series: pd.Series) -> Floats:
 
 def factorize(series: pd.Series) -> tuple[Ints, list[Hashable]]:
     """Codes and the plain Python values they stand for, with `None` for every kind of missing value."""
-    codes, distinct = pd.factorize(series)
+    try:
+        codes, distinct = pd.factorize(series)
+    except TypeError:
+        raise ValueError(f"Column {series.name!r} should hold one value a cell but holds lists or dicts.") from None
     levels = [level.item() if isinstance(level, np.generic) else level for level in distinct.tolist()]
     if (codes < 0).any():
         return np.where(codes < 0, len(levels), codes), [*levels, None]
@@ -73,11 +86,9 @@ class NumberField:
     median: float
 
     @classmethod
-    def infer(cls, series: pd.Series) -> "NumberField":
+    def infer(cls, series: pd.Series, weights: Floats | None = None) -> "NumberField":
         values = read_numbers(series)
-        column = Numeric.infer(series.name, values)
-        present = values[~np.isnan(values)]
-        return cls(column, float(np.quantile(present, 0.5, method="lower")) if len(present) else 0.0)
+        return cls(Numeric.infer(series.name, values), _lower_median(values, weights))
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -110,7 +121,7 @@ class LevelField:
     commonest: int
 
     @classmethod
-    def infer(cls, series: pd.Series) -> "LevelField":
+    def infer(cls, series: pd.Series, weights: Floats | None = None) -> "LevelField":
         codes, seen = factorize(series)
         if len(seen) > MAX_LEVELS or (len(seen) > 30 and len(seen) > 0.9 * len(series)):
             raise ValueError(
@@ -119,7 +130,7 @@ class LevelField:
                 f"it the index, or group it into at most {MAX_LEVELS} common levels."
             )
         levels = tuple(sorted(seen, key=level_order))
-        counts = dict(zip(seen, np.bincount(codes), strict=True))
+        counts = dict(zip(seen, np.bincount(codes, weights), strict=True))
         return cls(Categorical(series.name, levels), int(np.argmax([counts[level] for level in levels])))
 
     @property
@@ -168,7 +179,8 @@ class LevelField:
 class OneHotField:
     """A categorical column held in indicator columns, which may be scaled.
 
-    If a level was dropped from the indicators, it is the last of `column.levels`.
+    If a level was dropped from the indicators, it is the last of `column.levels`. For an indicator
+    that was never set at fit, `on` is a guess, since scaling may have made it anything above `off`.
     """
 
     column: Categorical
@@ -176,6 +188,7 @@ class OneHotField:
     off: Floats
     on: Floats
     commonest: int
+    never_set: frozenset[str] = frozenset()
 
     def read(self, frame: pd.DataFrame) -> Floats:
         codes = np.full(len(frame), len(self.sources))
@@ -199,23 +212,31 @@ class OneHotField:
         return np.where(unseen, self.commonest, codes).astype(float)
 
     def write(self, frame: pd.DataFrame, values: Floats) -> Written:
-        return {
-            source: cast_if_lossless(np.where(values == code, self.on[code], self.off[code]), frame[source].dtype)
-            for code, source in enumerate(self.sources)
-        }
+        written = {}
+        for code, source in enumerate(self.sources):
+            cells = np.where(values == code, self._on(frame[source], code), self.off[code])
+            written[source] = cast_if_lossless(cells, frame[source].dtype)
+        return written
 
     def write_residual(self, residual: Floats) -> Written:
         return {
             source: residual[:, code] * (self.on[code] - self.off[code]) for code, source in enumerate(self.sources)
         }
 
-    def _is_hot(self, series: pd.Series, code: int) -> Bools:
+    def _on(self, series: pd.Series, code: int) -> Floats:
+        """The value of the indicator when it is set, for each row if that was not seen at fit."""
+        if series.name not in self.never_set:
+            return self.on[code]
         values = read_numbers(series)
+        return np.where((values > self.off[code]) & ~np.isclose(values, self.off[code]), values, self.on[code])
+
+    def _is_hot(self, series: pd.Series, code: int) -> Bools:
+        values, on = read_numbers(series), self._on(series, code)
         hot = values != self.off[code]
-        if (values[hot] == self.on[code]).all():
+        if np.array_equal(hot, values == on):
             return hot
         hot = ~np.isclose(values, self.off[code])
-        odd = values[hot & ~np.isclose(values, self.on[code])]
+        odd = values[hot & ~np.isclose(values, on)]
         if len(odd):
             raise ValueError(
                 f"Column {series.name!r} is part of the one-hot group {self.column.name!r} and should hold "
@@ -233,15 +254,29 @@ def cast_if_lossless(values: Any, dtype: Any) -> Any:
         return values
     if isinstance(dtype, pd.CategoricalDtype) and not pd.Series(values).dropna().isin(dtype.categories).all():
         return values
+    if types.is_float_dtype(dtype) and types.infer_dtype(values) == "boolean":
+        return values
     try:
         cast = pd.Series(values, dtype=values.dtype).astype(dtype)
     except (TypeError, ValueError, OverflowError):
         return values
     present = ~pd.isna(values)
     exact = np.array_equal(cast.notna(), present) and np.all(cast[present].to_numpy() == values[present])
-    if not exact and not types.is_float_dtype(dtype):
+    only_rounded = types.is_float_dtype(dtype) and types.is_float_dtype(values.dtype)
+    if not exact and not only_rounded:
         return values
     return cast.to_numpy() if isinstance(dtype, np.dtype) else cast.array
+
+
+def _lower_median(values: Floats, weights: Floats | None) -> float:
+    present = ~np.isnan(values)
+    if not present.any():
+        return 0.0
+    if weights is None:
+        return float(np.quantile(values[present], 0.5, method="lower"))
+    distinct, codes = np.unique(values[present], return_inverse=True)
+    cumulative = np.bincount(codes, weights[present]).cumsum()
+    return float(distinct[np.searchsorted(cumulative, cumulative[-1] / 2)])
 
 
 def _overwrite(series: pd.Series, changed: Bools, replacements: Any) -> pd.Series:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from .arrays import Floats
 from .columns import Column
-from .fields import Field, LevelField, NumberField, Written, holds_numbers
+from .fields import Field, LevelField, NumberField, Written, holds_numbers, holds_times
 from .messages import listing, require_known
 from .one_hot import infer_one_hot, named_one_hot
 
@@ -34,10 +33,13 @@ class Layout:
     fields: tuple[Field, ...]
 
     @classmethod
-    def infer(cls, frame: pd.DataFrame, categorical_features: CategoricalFeatures = None) -> "Layout":
-        fields = list(_named_fields(frame, categorical_features))
-        fields += infer_one_hot(frame, _unclaimed(frame, fields))
-        fields += [plain_field(frame[source]) for source in _unclaimed(frame, fields)]
+    def infer(
+        cls, frame: pd.DataFrame, categorical_features: CategoricalFeatures = None, weights: Floats | None = None
+    ) -> "Layout":
+        """The fields of `frame`. `weights` count in the median or category that stands in for an unseen value."""
+        fields = list(_named_fields(frame, categorical_features, weights))
+        fields += infer_one_hot(frame, _unclaimed(frame, fields), weights, [field.column.name for field in fields])
+        fields += [plain_field(frame[source], weights) for source in _unclaimed(frame, fields)]
         return cls(tuple(sorted(fields, key=lambda field: frame.columns.get_loc(field.sources[0]))))
 
     @property
@@ -110,7 +112,9 @@ def _unclaimed(frame: pd.DataFrame, fields: Iterable[Field]) -> list[str]:
     return [source for source in frame.columns if source not in claimed]
 
 
-def _named_fields(frame: pd.DataFrame, categorical_features: CategoricalFeatures) -> Iterator[Field]:
+def _named_fields(
+    frame: pd.DataFrame, categorical_features: CategoricalFeatures, weights: Floats | None
+) -> Iterator[Field]:
     if isinstance(categorical_features, Mapping):
         groups = {str(name): as_names(sources) for name, sources in categorical_features.items()}
     else:
@@ -120,7 +124,15 @@ def _named_fields(frame: pd.DataFrame, categorical_features: CategoricalFeatures
     if named.has_duplicates:
         raise ValueError(f"categorical_features puts {listing(named[named.duplicated()])} in two groups.")
     for name, sources in groups.items():
-        yield LevelField.infer(frame[name]) if sources == [name] else named_one_hot(frame, name, sources)
+        if not sources:
+            raise ValueError(f"categorical_features gives the group {name!r} no columns. List its indicators.")
+        if name in frame.columns and name not in sources:
+            raise ValueError(f"categorical_features calls a group {name!r}, as another column is. Rename the group.")
+        yield (
+            LevelField.infer(frame[name], weights)
+            if sources == [name]
+            else named_one_hot(frame, name, sources, weights)
+        )
 
 
 def _sources_of(name: str, frame: pd.DataFrame) -> list[str]:
@@ -131,14 +143,7 @@ def _sources_of(name: str, frame: pd.DataFrame) -> list[str]:
     return [name]
 
 
-def plain_field(series: pd.Series) -> Field:
-    if series.dtype.kind in "mMc" or isinstance(series.dtype, pd.PeriodDtype):
-        raise ValueError(
-            f"Column {series.name!r} should hold real numbers or categories but has dtype {series.dtype}. "
-            "Convert it to a number, such as days since a fixed date, or drop it."
-        )
-    if holds_numbers(series):
-        return NumberField.infer(series)
-    if types.is_object_dtype(series.dtype) and not all(map(types.is_hashable, series)):
-        raise ValueError(f"Column {series.name!r} should hold one value a cell but holds lists or dicts.")
-    return LevelField.infer(series)
+def plain_field(series: pd.Series, weights: Floats | None = None) -> Field:
+    # Times have an order, so as categories they would be mangled. Reading them as numbers refuses them.
+    kind = NumberField if holds_numbers(series) or holds_times(series) else LevelField
+    return kind.infer(series, weights)

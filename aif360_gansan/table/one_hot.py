@@ -2,20 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from .arrays import Bools, Ints
+from .arrays import Bools, Floats, Ints
 from .columns import Categorical
 from .fields import OneHotField, read_numbers
 from .messages import listing
 
-# The "=" of "debt>=5" is a comparison, not a separator.
-SEPARATOR = re.compile(r"(?<![<>!=])=|_")
+# An "=" like that of "debt>=5" or "kids!=0" is a comparison, not a separator.
+SEPARATOR = re.compile(r"(?<![<>!=])=|(?<=!)=(?![-\d])|_")
 DROPPED_LEVEL = "(other)"
 # Flags such as has_car and has_boat count as one category only if never meeting is unlikely to be luck.
 MIN_EXPECTED_OVERLAPS = 5.0
@@ -28,8 +28,14 @@ class _Indicator:
     hot: Bools
 
 
-def infer_one_hot(frame: pd.DataFrame, candidates: Sequence[str]) -> Iterator[OneHotField]:
-    """The groups among `candidates` that share a `name=` or `name_` prefix and behave as one category."""
+def infer_one_hot(
+    frame: pd.DataFrame, candidates: Sequence[str], weights: Floats | None = None, taken: Iterable[str] = ()
+) -> Iterator[OneHotField]:
+    """The groups among `candidates` that share a `name=` or `name_` prefix and behave as one category.
+
+    Their names differ from each other, from the columns' and from those `taken`.
+    """
+    names = {*taken, *frame.columns}
     by_prefix = defaultdict(list)
     for source in candidates:
         for match in SEPARATOR.finditer(source, 1):
@@ -44,12 +50,14 @@ def infer_one_hot(frame: pd.DataFrame, candidates: Sequence[str]) -> Iterator[On
     for prefix in sorted(by_prefix, key=precedence):
         members = _one_category({s: free[s] for s in by_prefix[prefix] if s in free}, prefix.endswith("="))
         if members:
-            name = prefix if prefix[:-1] in frame.columns else prefix[:-1]
-            yield _field(name, members)
+            stem = prefix if prefix.endswith("=") else _shared_words(list(members))
+            name = next(name for name in (stem[:-1], stem, "|".join(members)) if name not in names)
+            names.add(name)
+            yield _field(name, members, [source.removeprefix(stem) for source in members], weights)
             free = {source: found for source, found in free.items() if source not in members}
 
 
-def named_one_hot(frame: pd.DataFrame, name: str, sources: Sequence[str]) -> OneHotField:
+def named_one_hot(frame: pd.DataFrame, name: str, sources: Sequence[str], weights: Floats | None = None) -> OneHotField:
     """The group that the user says `sources` make."""
     members = {}
     for source in sources:
@@ -65,7 +73,16 @@ def named_one_hot(frame: pd.DataFrame, name: str, sources: Sequence[str]) -> One
             f"Columns {listing(sources)} should exclude each other to be the one-hot group {name!r}, but "
             f"some rows set several. List the group's own columns: categorical_features={{{name!r}: [...]}}."
         )
-    return _field(name, members)
+    stem = next((stem for stem in (f"{name}=", f"{name}_") if all(s.startswith(stem) for s in sources)), "")
+    return _field(name, members, [source.removeprefix(stem) for source in sources], weights)
+
+
+def _shared_words(sources: list[str]) -> str:
+    """Their common start, up to its last underscore: home_own_no and home_own_yes are home_own, not home."""
+    stem = sources[0][: sources[0].rindex("_") + 1]
+    while not all(source.startswith(stem) for source in sources):
+        stem = stem[: stem.rindex("_", 0, -1) + 1]
+    return stem
 
 
 def _indicator(series: pd.Series) -> _Indicator | None:
@@ -109,16 +126,16 @@ def _complete_run(members: dict[str, _Indicator]) -> dict[str, _Indicator]:
     return {}
 
 
-def _field(name: str, members: dict[str, _Indicator]) -> OneHotField:
-    start = len(name.rstrip("=_")) + 1
-    levels = [source[start:] if source.startswith(name) else source for source in members]
-    sizes = [int(np.count_nonzero(member.hot)) for member in members.values()]
-    if dropped := len(next(iter(members.values())).hot) - sum(sizes):
-        levels, sizes = [*levels, DROPPED_LEVEL], [*sizes, dropped]
+def _field(name: str, members: dict[str, _Indicator], levels: list[str], weights: Floats | None) -> OneHotField:
+    rows = [member.hot for member in members.values()]
+    if (dropped := _hot_counts(members) == 0).any():
+        levels, rows = [*levels, DROPPED_LEVEL], [*rows, dropped]
+    sizes = [np.count_nonzero(hot) if weights is None else weights[hot].sum() for hot in rows]
     return OneHotField(
         Categorical(name, tuple(levels)),
         tuple(members),
         np.array([member.off for member in members.values()]),
         np.array([member.on for member in members.values()]),
         int(np.argmax(sizes)),
+        frozenset(source for source, member in members.items() if not member.hot.any()),
     )

@@ -42,7 +42,10 @@ class Rows:
 def read_weights(weights: ArrayLike | None, n_rows: int) -> Floats:
     if weights is None:
         return np.ones(n_rows)
-    values = np.asarray(weights, dtype=float)
+    try:
+        values = np.asarray(weights, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"Weights should be numbers, one for each of the {n_rows} rows: {error}.") from None
     if values.shape != (n_rows,):
         raise ValueError(f"Expected one weight for each of the {n_rows} rows, got shape {values.shape}.")
     if not np.isfinite(values).all() or (values < 0).any() or not values.any():
