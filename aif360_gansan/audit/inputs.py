@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..table.arrays import Floats
 from ..table.frames import split_dataset, split_sensitive
 from ..table.layout import as_names, with_text_names
+from ..table.meanings import in_words
 from ..table.messages import listing, require_known
 from ..table.rows import read_weights
 
@@ -50,7 +51,7 @@ def take_apart(data: Data, sensitive: Sensitive, label: Hashable | None, weights
         features, attributes = split_sensitive(data, names, "sensitive_attribute")
     else:
         features, attributes = split_dataset(data, names)
-        attributes = _in_words(attributes, data)
+        attributes = pd.DataFrame({name: in_words(data, name, codes) for name, codes in attributes.items()})
     features = features.reset_index(drop=True)
     if given is not None:
         features, attributes = features.drop(columns=given.columns, errors="ignore"), given
@@ -136,13 +137,3 @@ def _only_attribute(data: Data) -> list[str]:
             "or to a Series of its true values."
         )
     return as_names(found)
-
-
-def _in_words(attributes: pd.DataFrame, dataset: StructuredDataset) -> pd.DataFrame:
-    """Groups by the names in the dataset's metadata, if those tell them all apart."""
-    maps = dataset.metadata.get("protected_attribute_maps", [])
-    if len(maps) == len(dataset.protected_attribute_names):
-        for name, words in zip(dataset.protected_attribute_names, maps, strict=True):
-            if name in attributes and len(set(words.values())) == len(words) and attributes[name].isin(words).all():
-                attributes[name] = attributes[name].map(words)
-    return attributes

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from aif360.datasets import BinaryLabelDataset
 
-from ..table.arrays import Floats
 from ..table.fields import cast_if_lossless
+from ..table.meanings import in_words
 from ..table.one_hot import DROPPED_LEVEL, infer_one_hot
 from .metadata import HIDDEN_KEY, SCHEMA_KEY, ColumnRecord
 
@@ -16,9 +16,9 @@ from .metadata import HIDDEN_KEY, SCHEMA_KEY, ColumnRecord
 def to_frame(dataset: BinaryLabelDataset) -> pd.DataFrame:
     """The dataset's features and label as a table with readable categories.
 
-    A dataset made by `from_frame` or a loader gets its column order, dtypes and index back. Of a
-    repaired dataset the hidden attributes are left out. One-hot columns that no longer hold just 0
-    and 1, such as residuals, stay as they are.
+    A dataset made by `from_frame` or a loader gets its column order and dtypes back, and its index
+    as integers or else as text. Of a repaired dataset the hidden attributes are left out. One-hot
+    columns that no longer hold just 0 and 1, such as residuals, stay as they are.
     """
     if not isinstance(dataset, BinaryLabelDataset):
         raise TypeError(f"Expected an aif360 BinaryLabelDataset, got {type(dataset).__name__}.")
@@ -29,9 +29,8 @@ def to_frame(dataset: BinaryLabelDataset) -> pd.DataFrame:
 
     columns: dict[str, Any] = {name: features[name].to_numpy() for name in features.columns}
     columns[dataset.label_names[0]] = dataset.labels.ravel()
-    for name, meanings in _meanings(dataset).items():
-        if name in columns and np.isin(columns[name], list(meanings)).all():
-            columns[name] = _look_up(columns[name], meanings)
+    for name in {*dataset.protected_attribute_names, *dataset.label_names} & set(columns):
+        columns[name] = in_words(dataset, name, columns[name])
     restored: dict[str, Any] = {}
     for name, record in records.items():
         levels = record.get("levels", {})
@@ -63,23 +62,6 @@ def _inferred_records(features: pd.DataFrame, protected: list[str]) -> dict[str,
         else:
             records[name] = {"dtype": np.dtype("int64")}
     return records
-
-
-def _meanings(dataset: BinaryLabelDataset) -> dict[str, Mapping[float, Hashable]]:
-    """AIF360's maps from codes to words. Its own classes keep all of theirs even for fewer attributes."""
-    meanings: dict[str, Mapping[float, Hashable]] = {}
-    for names, key in [
-        (dataset.protected_attribute_names, "protected_attribute_maps"),
-        (dataset.label_names, "label_maps"),
-    ]:
-        if len(maps := dataset.metadata.get(key, [])) == len(names):
-            meanings |= dict(zip(names, maps, strict=True))
-    return meanings
-
-
-def _look_up(codes: Floats, meanings: Mapping[float, Hashable]) -> Any:
-    distinct, positions = np.unique(codes, return_inverse=True)
-    return np.fromiter((meanings[code] for code in distinct), dtype=object)[positions]
 
 
 def _categories(features: pd.DataFrame, levels: Mapping[str, Hashable]) -> Any:

@@ -23,6 +23,7 @@ from ..table.messages import listing, require_known
 from ..table.rows import read_weights
 from .metadata import SCHEMA_KEY, ColumnRecord
 
+LARGEST_EXACT = 2**53
 Selection = Hashable | Sequence[Hashable] | Callable[[Any], bool]
 
 
@@ -76,13 +77,16 @@ def from_frame(
     if not isinstance(df, pd.DataFrame):
         raise TypeError(f"Expected a pandas DataFrame, got {type(df).__name__}.")
     frame, label = with_text_names(df), str(label)
-    attributes, coded_categories = as_names(sensitive), as_names(categorical_features)
+    attributes, coded_categories = list(dict.fromkeys(as_names(sensitive))), as_names(categorical_features)
+    weights = None if weights is None else str(weights)
     require_known([label], frame.columns, "label")
     require_known(attributes, frame.columns, "sensitive")
     require_known(coded_categories, frame.columns, "categorical_features")
     require_known(as_names(weights), frame.columns, "weights")
     if not attributes or label in attributes or frame.empty:
         raise ValueError("from_frame needs rows, and a sensitive column that is not the label.")
+    if weights in (label, *attributes):
+        raise ValueError(f"weights should name a column of its own, but {weights!r} is the label or is sensitive.")
 
     sides = {label: _label_sides(frame[label], favorable)}
     for name, selection in _each_privileged(attributes, privileged).items():
@@ -104,7 +108,7 @@ def from_frame(
         encoded |= columns
         records[name] = record
 
-    index = {"index_name": frame.index.name, "integer_index": frame.index.dtype.kind == "i"}
+    index = {"index_name": frame.index.name, "integer_index": frame.index.dtype.kind in "iu"}
     return BinaryLabelDataset(
         df=pd.DataFrame(encoded, index=[str(name) for name in frame.index.tolist()]),
         label_names=[label],
@@ -155,7 +159,7 @@ def _label_sides(series: pd.Series, favorable: Selection) -> _Sides:
         raise ValueError(f"Label {series.name!r} is missing in {series.isna().sum()} row(s). Drop them.")
     chosen, others = _choose(series, favorable, "favorable")
     if len(chosen) + len(others) == 2:
-        return _kept_apart(series, chosen, others)
+        return _kept_apart(series, chosen, others, holds_numbers(series))
     return _merged(series, chosen, others, ("favorable", "unfavorable"))
 
 
@@ -163,13 +167,14 @@ def _attribute_sides(series: pd.Series, privileged: Selection) -> _Sides:
     chosen, others = _choose(series, privileged, "privileged")
     if callable(privileged) and len(chosen) + len(others) > 2:
         return _merged(series, chosen, others, ("privileged", "unprivileged"))
-    return _kept_apart(series, chosen, others)
+    keep_numbers = holds_numbers(series) and not series.isna().any() and not callable(privileged)
+    return _kept_apart(series, chosen, others, keep_numbers)
 
 
-def _kept_apart(series: pd.Series, chosen: list[Any], others: list[Any]) -> _Sides:
+def _kept_apart(series: pd.Series, chosen: list[Any], others: list[Any], keep_numbers: bool) -> _Sides:
     in_order = [others[0], chosen[0], *chosen[1:], *others[1:]]
-    keep_numbers = holds_numbers(series) and None not in in_order
-    code_of = {value: float(value if keep_numbers else code) for code, value in enumerate(in_order)}
+    numbers = _complete_numbers(pd.Series(in_order, name=series.name)) if keep_numbers else range(len(in_order))
+    code_of = dict(zip(in_order, map(float, numbers), strict=True))
     positions, seen = factorize(series)
     codes, chosen_codes, other_codes = (np.array([code_of[v] for v in part]) for part in (seen, chosen, others))
     meanings = {code: value for value, code in code_of.items()}
@@ -195,4 +200,10 @@ def _complete_numbers(series: pd.Series) -> Floats:
             f"Column {series.name!r} is missing in {series.isna().sum()} row(s), and an AIF360 dataset cannot "
             "hold missing numbers. Fill or drop them, or use aif360_gansan.sklearn, which accepts them."
         )
-    return read_numbers(series)
+    values = read_numbers(series)
+    if series.dtype.kind in "iu" and not series.between(-LARGEST_EXACT, LARGEST_EXACT).all():
+        raise ValueError(
+            f"Column {series.name!r} holds integers beyond 2**53, which an AIF360 dataset would round. "
+            "If they are identifiers, drop the column or make it the index; else convert it to float."
+        )
+    return values

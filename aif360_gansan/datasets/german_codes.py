@@ -7,7 +7,7 @@ COLUMNS = [
     "telephone", "foreign_worker", "credit",
 ]  # fmt: skip
 
-MEANINGS: dict[str, dict[str | int, str]] = {
+MEANINGS: dict[str, dict[str, str]] = {
     "status": {"A11": "<0", "A12": "0<=X<200", "A13": ">=200", "A14": "no checking"},
     "credit_history": {
         "A30": "no credits/all paid", "A31": "all paid", "A32": "existing paid",
@@ -33,5 +33,5 @@ MEANINGS: dict[str, dict[str | int, str]] = {
     },
     "telephone": {"A191": "none", "A192": "yes"},
     "foreign_worker": {"A201": "yes", "A202": "no"},
-    "credit": {1: "good", 2: "bad"},
+    "credit": {"1": "good", "2": "bad"},
 }  # fmt: skip
