@@ -1,5 +1,5 @@
 """AIF360 preprocessors that make a table stop revealing a sensitive attribute."""
 
-from .preprocessing import JointPercentileEquivalence, PercentileEquivalence, SPNAdjustment
+from .preprocessing import GANSan, JointPercentileEquivalence, PercentileEquivalence, SPNAdjustment
 
-__all__ = ["JointPercentileEquivalence", "PercentileEquivalence", "SPNAdjustment"]
+__all__ = ["GANSan", "JointPercentileEquivalence", "PercentileEquivalence", "SPNAdjustment"]

@@ -19,6 +19,7 @@ class Method:
     Attributes:
         target: `module:Class` of an AIF360 Transformer that takes `sensitive_attribute` and `seed`.
         marks: Caveats that hold for all its results.
+        options: What the harness always sets.
         warm_up_options: Options that shorten the untimed run which loads the method's code.
         notice: What to tell someone who is waiting for it.
     """
@@ -27,18 +28,24 @@ class Method:
     description: str
     default: bool = True
     marks: tuple[Mark, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
     warm_up_options: Mapping[str, Any] = field(default_factory=dict)
     notice: str = ""
 
     def build(self, sensitive: str, seed: int, **options: Any) -> Any:
         module, _, name = self.target.partition(":")
         transformer = getattr(importlib.import_module(module, __package__), name)
-        return transformer(sensitive_attribute=sensitive, seed=seed, **options)
+        return transformer(sensitive_attribute=sensitive, seed=seed, **self.options, **options)
 
 
 # Slow baselines come last, so that an interrupted run has the most to show.
 METHODS = {
-    "gansan": Method("aif360_gansan:GANSan", "A sanitizer trained against a network that tries to infer the group."),
+    "gansan": Method(
+        "aif360_gansan:GANSan",
+        "A sanitizer trained against a network that tries to infer the group.",
+        options={"verbose": False},
+        warm_up_options={"epochs": 1},
+    ),
     "spn": Method(
         "aif360_gansan:SPNAdjustment",
         "Subtracts the group's contribution, as a sum-product network estimates it. Meant for linear models.",

@@ -1,6 +1,5 @@
-"""The audits' figures, made without pyplot so that no window opens and no global state changes."""
+"""The audits' figures."""
 
-import io
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -11,31 +10,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from .._figures import COLORS, new_figure
 from ..table.arrays import Floats
 from .display import shown_name
 from .histograms import Histogram
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"]
 GREY = "#C8C8C8"
-WIDTH = 10
 MOST_LEAKY_COLUMNS = 10
 MOST_DAMAGED_COLUMNS = 25
 LONGEST_LABEL = 28
 
 
-class _NotebookFigure(Figure):
-    """Notebooks only know how to show a plain Figure once pyplot has been used."""
-
-    def _repr_png_(self) -> bytes:
-        image = io.BytesIO()
-        self.savefig(image, format="png")
-        return image.getvalue()
-
-
 def plot_leakage(attackers: pd.DataFrame, columns: pd.DataFrame, chance: float) -> Figure:
     columns = columns.head(MOST_LEAKY_COLUMNS)
-    figure = _figure(1.6 + 0.3 * max(len(attackers), len(columns)))
+    figure = new_figure(1.6 + 0.3 * max(len(attackers), len(columns)))
     left, right = figure.subplots(1, 2)
     whiskers = np.abs([attackers["ber"] - attackers["ber_low"], attackers["ber_high"] - attackers["ber"]])
     left.errorbar(attackers["ber"], range(len(attackers)), xerr=whiskers, fmt="o", ms=4, capsize=3, color=COLORS[0])
@@ -63,7 +51,7 @@ def plot_damage(columns: pd.DataFrame, by_group: pd.DataFrame, groups: Sequence[
         ]
         if len(rows := np.flatnonzero(columns["kind"] == kind))
     ]
-    figure = _figure(1.8 + 0.32 * max(len(panel[0]) for panel in panels))
+    figure = new_figure(1.8 + 0.32 * max(len(panel[0]) for panel in panels))
     every_axes = figure.subplots(1, len(panels), squeeze=False)[0]
     for axes, (rows, measure, title, axis) in zip(every_axes, panels, strict=True):
         shown, places = columns.iloc[rows], np.arange(len(rows))
@@ -84,7 +72,7 @@ def plot_damage(columns: pd.DataFrame, by_group: pd.DataFrame, groups: Sequence[
 
 def plot_distributions(histograms: Mapping[str, Histogram], groups: Sequence[Hashable]) -> Figure:
     heights = [2.0 if len(each.edges) else 0.9 + 0.19 * len(each.labels) for each in histograms.values()]
-    figure = _figure(0.5 + sum(heights))
+    figure = new_figure(0.5 + sum(heights))
     grid = figure.subplots(len(heights), 2, sharex="row", sharey="row", squeeze=False, height_ratios=heights)
     for (left, right), (name, histogram) in zip(grid, histograms.items(), strict=True):
         for axes, shares, when in [(left, histogram.before, "before"), (right, histogram.after, "after")]:
@@ -121,10 +109,6 @@ def _draw_levels(axes: Axes, histogram: Histogram, shares: Floats, groups: Seque
         axes.barh(np.arange(len(own)) - 0.4 + (place + 0.5) * height, own, height, color=color, label=_label(group))
     axes.xaxis.set_major_formatter(_percent)
     _name_rows(axes, histogram.labels)
-
-
-def _figure(height: float) -> Figure:
-    return _NotebookFigure(figsize=(WIDTH, height), layout="constrained")
 
 
 def _name_rows(axes: Axes, names: Sequence[Hashable]) -> None:

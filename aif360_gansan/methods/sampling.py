@@ -32,11 +32,19 @@ def thinned(table: Table, most: int, rng: np.random.Generator) -> Table:
     return replace(table, weights=table.weights / chances).take(rng.random(len(table)) < chances)
 
 
-def held_out(groups: Ints, share: float, most: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Rows to train on, and up to `most` to check with: `share` of each group, rounded down."""
+def resampled(table: Table, rng: np.random.Generator) -> Table:
+    """Each group's rows drawn by weight, for models that take no weights. Equal weights draw each row once."""
+    sizes, totals = np.bincount(table.groups), np.bincount(table.groups, table.weights)
+    chances = table.weights * sizes[table.groups] / totals[table.groups]
+    order = np.argsort(table.groups, kind="stable")
+    return replace(table, weights=np.ones(len(table))).take(order[spread_draws(chances[order], len(table), rng)])
+
+
+def held_out(groups: Ints, share: float, most: int, rng: np.random.Generator) -> Ints:
+    """Up to `most` rows to check with: `share` of each group, rounded down."""
     order = rng.permutation(len(groups))
     order = order[np.argsort(groups[order], kind="stable")]
     sizes = np.bincount(groups)
     place = np.arange(len(groups)) - np.repeat(sizes.cumsum() - sizes, sizes)
     held = place < np.repeat(np.floor(sizes * min(share, most / len(groups))), sizes)
-    return np.sort(order[~held]), np.sort(order[held])
+    return np.sort(order[held])

@@ -1,0 +1,1 @@
+"""GANSan: a sanitizer trained against a discriminator that tries to read the group."""

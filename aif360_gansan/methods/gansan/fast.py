@@ -1,0 +1,165 @@
+"""The default recipe: every column as cells, and a discriminator that sees just what would be released.
+
+The largest group is the reference and keeps its cells. Each other group has its own contest with it,
+so tensors are moving groups by rows by features. In a batch, the moving rows come first.
+"""
+
+import copy
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...table.table import Table
+from ..derived import Derived
+from ..network import on_grid
+from ..sampling import spread_draws
+from .layers import Adam
+from .models import CellSanitizer
+from .plan import Plan
+from .players import DIRECT_GAIN, Discriminator, Predictor, SanitizerNet
+from .space import CellSpace
+from .standing import equivalent_chances
+from .trainer import Trainer
+
+BATCH = 256
+FEWEST_IN_BATCH = 16
+STEPS = 160
+WARM_UP_STEPS = 50
+SANITIZER_RATE = 1.5e-3
+# The discriminator must be the quicker learner, or the sanitizer chases its mistakes.
+DISCRIMINATOR_RATE = 6e-3
+BETAS = (0.5, 0.99)
+WEIGHT_DECAY = 0.3
+# Of a Gaussian prior on the pair weights: it keeps the discriminator from memorising a small group.
+PAIR_PRECISION = 30.0
+ADVERSARY_WEIGHT = 2.0
+LABEL_WEIGHT = 100.0
+AVERAGING = 0.01
+MOST_LOGIT = 30
+
+
+class FastTrainer(Trainer):
+    def __init__(self, table: Table, plan: Plan, device: torch.device, rng: np.random.Generator) -> None:
+        super().__init__(device)
+        self.plan, self.derived = plan, Derived.find(table)
+        self.table = table = self.derived.without(table)
+        self.space = space = CellSpace.fit(table, plan.alpha, plan.blur)
+        self.batch, self.steps = max(BATCH // len(space.moving), FEWEST_IN_BATCH), _steps_in_epoch(len(table))
+
+        self.codes = self._tensor(space.codes(table), torch.long)
+        self.starts = self._tensor(space.starts, torch.long)
+        self.ends = self._tensor(space.starts + space.sizes - 1, torch.long)
+        self.owners = self._tensor(space.owners, torch.long)
+        self.members = functional.one_hot(self.owners).float()
+        self.ranks, self.centre = self._tensor(space.ranks), self._tensor(space.centre)
+        self.prior, self.costs = self._tensor(space.prior), self._tensor(space.costs).expand(space.prior.shape)
+        self.shares = self._tensor(table.group_shares[space.moving])
+        self.penalty = self._tensor(PAIR_PRECISION / np.bincount(table.groups)[space.moving])[:, None, None]
+        self.is_moving = self._tensor(np.repeat([1, 0], self.batch))
+        self.label_chances = self._tensor(equivalent_chances(table, space.reference, rng))
+
+        self.sanitizer = SanitizerNet(space, rng).to(device, torch.float32)
+        self.discriminator = Discriminator(space, rng).to(device, torch.float32)
+        self.predictor = Predictor(space).to(device, torch.float32)
+        self.released: SanitizerNet = copy.deepcopy(self.sanitizer).requires_grad_(False)
+        self.averages = list(self.released.parameters())
+        self.sanitizer_adam = Adam(self.sanitizer.parameters(), BETAS)
+        self.critics_adam = Adam([*self.discriminator.parameters(), *self.predictor.parameters()], BETAS, WEIGHT_DECAY)
+        networks = [self.sanitizer, self.released, self.discriminator, self.predictor]
+        self.parts = nn.ModuleList([*networks, self.sanitizer_adam, self.critics_adam])
+
+    def freeze(self) -> CellSanitizer:
+        direct = on_grid(DIRECT_GAIN * self.released.direct.numpy(force=True))
+        return CellSanitizer(self.derived, self.space, self.released.shared.frozen(), direct, self.plan.alpha)
+
+    def _train_epoch(self, epoch: int, rng: np.random.Generator) -> Iterator[Tensor]:
+        for step, batches in enumerate(self._schedule(rng), epoch * self.steps + 1):
+            pace = (1 + math.cos(math.pi * (step - 1) / (self.steps * self.plan.epochs))) / 2
+            for rows in batches:
+                codes = self.codes[rows]
+                own, reference = codes[:, : self.batch], codes[:, self.batch :]
+                hot, features = self._encode(own + self.starts)
+                outputs = self.sanitizer(self._with_noise(features))
+                sources = own.gather(2, self.owners.expand_as(hot))
+                chances = self._chances(outputs.detach(), hot, sources)
+                _, seen = self._encode(torch.cat([self._draw(chances), reference + self.starts], dim=1))
+                slopes, wrong = self._train_critics(seen, self.label_chances[rows], pace)
+
+            damage = self.costs.gather(1, sources)
+            gradient = self._gradient(chances, hot, damage, slopes)
+            self.sanitizer_adam.descend(outputs, SANITIZER_RATE * pace * min(1, step / WARM_UP_STEPS), gradient)
+            # The players circle each other; the average of the sanitizer's path lies near the centre.
+            with torch.no_grad():
+                for average, weights in zip(self.averages, self.sanitizer_adam.weights, strict=True):
+                    average.lerp_(weights, max(AVERAGING, 1 / step))
+            yield torch.stack([(damage * chances).sum(dim=(1, 2)) @ self.shares / self.batch, wrong])
+
+    def _schedule(self, rng: np.random.Generator) -> Tensor:
+        """Steps by the discriminator's batches by moving groups by rows."""
+        shape = (self.steps, self.plan.discriminator_steps, self.batch)
+
+        def draw(group: int) -> np.ndarray:
+            rows = np.flatnonzero(self.table.groups == group)
+            return rows[spread_draws(self.table.weights[rows], math.prod(shape), rng)].reshape(shape)
+
+        contests = [np.concatenate([draw(group), draw(self.space.reference)], axis=2) for group in self.space.moving]
+        return self._tensor(np.stack(contests, axis=2), torch.long)
+
+    def _encode(self, flat_cells: Tensor) -> tuple[Tensor, Tensor]:
+        """The one-hots of these cells, and the networks' features."""
+        hot = self.ranks.new_zeros((*flat_cells.shape[:2], self.space.width)).scatter_(2, flat_cells, 1.0)
+        return hot, torch.cat([hot, self.ranks.take(flat_cells)], dim=2) - self.centre
+
+    def _chances(self, outputs: Tensor, hot: Tensor, sources: Tensor) -> Tensor:
+        """A softmax over each column's cells."""
+        shifts, stays = outputs[..., : self.space.width], outputs[..., self.space.width :]
+        logits = self.prior.gather(1, sources) + shifts + hot * (stays @ self.members.T)
+        masses = logits.clamp_(-MOST_LOGIT, MOST_LOGIT).exp_()
+        return masses / self._column_totals(masses)
+
+    def _draw(self, chances: Tensor) -> Tensor:
+        # Each column's chances sum to 1, so column k owns the running total from k to k + 1.
+        points = self._uniform((*chances.shape[:2], len(self.starts))) + self.owners[self.starts]
+        return torch.searchsorted(chances.cumsum(dim=2), points).clamp_(self.starts, self.ends)
+
+    def _train_critics(self, seen: Tensor, label_chances: Tensor, pace: float) -> tuple[Tensor, Tensor]:
+        """One step of the discriminator and the predictor.
+
+        Returns:
+            The slope of the sanitizer's loss in each feature of the moving rows, and the balanced error.
+        """
+        odds = self.discriminator(seen.requires_grad_())
+        errors = odds.detach().sigmoid() - self.is_moving
+        # One backward pass serves both players: a row's slope is its gradient over its error.
+        moving_errors = errors[:, : self.batch].clamp_(max=-1e-4)
+        slopes, *gradients = torch.autograd.grad(odds, [seen, *self.discriminator.parameters()], errors)
+        with torch.no_grad():
+            gradients[0].addcmul_(self.penalty, self.discriminator.pairs, value=2 * self.batch)
+            misses = self.predictor(seen) - label_chances
+            rate = DISCRIMINATOR_RATE * math.sqrt(pace)
+            self.critics_adam.step([*gradients, *self.predictor.gradients(seen, misses)], rate)
+
+            slopes = slopes[:, : self.batch] * (self.plan.alpha * ADVERSARY_WEIGHT / moving_errors[..., None])
+            # Centred, so that the label orders a group's rows but does not shift them all.
+            misses = misses[:, : self.batch] - misses[:, : self.batch].mean(dim=1, keepdim=True)
+            slopes.addcmul_(misses[..., None], self.predictor.slopes, value=(1 - self.plan.alpha) * LABEL_WEIGHT)
+        return slopes, (errors.abs() > 0.5).float().mean()
+
+    def _gradient(self, chances: Tensor, hot: Tensor, damage: Tensor, slopes: Tensor) -> Tensor:
+        """Of the expected loss in the sanitizer's outputs. Every cell counts by its chance, not just the drawn one."""
+        of_cells, of_ranks = slopes[..., : self.space.width], slopes[..., self.space.width :]
+        losses = (1 - self.plan.alpha) * damage + of_cells + (of_ranks @ self.members.T) * self.ranks
+        of_logits = chances * (losses - self._column_totals(chances * losses))
+        return torch.cat([of_logits, (of_logits * hot) @ self.members], dim=2)
+
+    def _column_totals(self, per_cell: Tensor) -> Tensor:
+        return per_cell @ self.members @ self.members.T
+
+
+def _steps_in_epoch(n_rows: int) -> int:
+    """More rows can teach finer differences, which take longer to learn."""
+    return round(STEPS * float(np.clip((n_rows / 32_000) ** 0.4, 0.2, 2.5)))

@@ -1,0 +1,147 @@
+"""GANSan's options, and what a fitted one can tell."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ...table.groups import Groups
+from ...table.messages import warn
+from ...table.table import Table
+from ..base import Method
+from ..options import require_between, require_choice, require_count, require_flag
+from ..sampling import thinned
+from .history import history_frame, plot_history
+from .models import Trained
+from .plan import DISCRIMINATOR_STEPS, EPOCHS, PAPER_ALPHAS, Plan, Recipe
+from .search import least_damage
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Self = TypeVar("Self", bound="GANSanMethod")
+
+MOST_FAST_ROWS = 400_000
+LEAST_SPREAD = 0.5
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GANSanMethod(Method[Trained]):
+    """Rewrites rows with a network trained against another that tries to infer the group from them.
+
+    The sanitizer minimises alpha * leak + (1 - alpha) * damage. Of its epochs, the one kept lies
+    nearest to no leak at full fidelity, as judged by other attackers on validation rows. That they
+    fail does not prove that all would, so audit the result.
+
+    Args:
+        recipe: "fast" moves rows between categories and bins, toward the largest group, so the
+            smaller groups bear the change. "paper" has the published networks and schedule, which
+            take hours on a table of Adult's size.
+        alpha: From 0, fidelity alone, to 1, protection alone.
+        target_ber: Search for the least damage at which attackers have at least this balanced error
+            rate, in place of `alpha`. Blind guessing has 0.5 for two groups. It trains six or seven times.
+        sanitize_label: Read and rewrite the label too, as the paper does. A model tested on such
+            rows has been shown the answer, so its accuracy means little.
+        epochs: By default 10 for "fast", where an epoch's length adapts to the table, and 40 for "paper".
+        discriminator_steps: For each step of the sanitizer. By default 1 for "fast" and 50 for "paper".
+        blur: For "fast": shake, in every group, amounts that copy each other or whose exact values
+            recur within a group. Without it the moved rows stand out.
+        device: Where to train. A fitted sanitizer needs neither a GPU nor torch.
+        checkpoint_dir: A folder to save each epoch in. The same call on the same rows resumes from it.
+        verbose: Show a progress bar on stderr. By default only in a terminal.
+
+    Attributes:
+        alpha_: The alpha of the sanitizer that was kept.
+        history_: A row for each epoch, with its training and validation figures.
+    """
+
+    recipe: Recipe = "fast"
+    alpha: float = 0.9875
+    target_ber: float | None = None
+    sanitize_label: bool = False
+    epochs: int | None = None
+    discriminator_steps: int | None = None
+    blur: bool = True
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    checkpoint_dir: str | os.PathLike[str] | None = None
+    verbose: bool | None = None
+
+    @property
+    def alpha_(self) -> float:
+        return self._state.model.selected.alpha
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        return history_frame(self._state.model.history, self._state.model.selected)
+
+    def plot_history(self) -> "Figure":
+        """The balanced error and the damage by epoch, for the run that was kept."""
+        return plot_history(self.history_)
+
+    def _sweep(self: Self, fit: Callable[[Self], Self], alphas: Iterable[float] | None) -> pd.DataFrame:
+        copies = [replace(self, alpha=a, target_ber=None) for a in (PAPER_ALPHAS if alphas is None else alphas)]
+        for each in copies:
+            each._check_options()
+        scores = [fit(each)._state.model.selected.score for each in copies]
+        figures = pd.DataFrame(scores, index=pd.Index([each.alpha for each in copies], name="alpha"))
+        return figures.assign(sanitizer=copies)
+
+    @property
+    def _rewrites_label(self) -> bool:
+        return self.sanitize_label
+
+    @property
+    def _is_seeded(self) -> bool:
+        raise NotImplementedError
+
+    def _check_options(self) -> None:
+        require_choice("recipe", self.recipe, EPOCHS)
+        require_choice("device", self.device, ("auto", "cpu", "cuda"))
+        require_between("alpha", self.alpha, 0, 1)
+        require_flag("sanitize_label", self.sanitize_label)
+        require_flag("blur", self.blur)
+        if self.target_ber is not None:
+            require_between("target_ber", self.target_ber, 0, 1)
+        for name in ("epochs", "discriminator_steps"):
+            if (count := getattr(self, name)) is not None:
+                require_count(name, count)
+
+    def _learn(self, table: Table, groups: Groups, rng: np.random.Generator) -> Trained:
+        from .judge import Judge
+        from .training import Training  # loads torch
+
+        if self.checkpoint_dir is not None and not self._is_seeded:
+            rng = np.random.default_rng(0)  # Resuming needs the same split. The noise key stays secret.
+        if self.recipe == "fast":
+            table = thinned(table, MOST_FAST_ROWS, rng)
+        table, judge = Judge.split(table, self.target_ber is not None, rng)
+        folder = None if self.checkpoint_dir is None else Path(self.checkpoint_dir).expanduser()
+        training = Training(table, judge, self.device, folder, self.verbose)
+        plan = self._plan(int(rng.integers(2**63)))
+        if self.target_ber is None:
+            trained = training.run(plan)
+        else:
+            _require_measurable(self.target_ber, judge.chance if judge.can_attack else None)
+            trained = least_damage(lambda alpha: training.run(replace(plan, alpha=alpha)), self.target_ber)
+        if (spread := trained.selected.score.spread) < LEAST_SPREAD:
+            warn(
+                f"GANSan collapsed: sanitized rows vary only {spread:.0%} as much as the originals, so they hide "
+                "the group by being alike. Lower alpha, or train for more epochs."
+            )
+        return trained
+
+    def _plan(self, seed: int) -> Plan:
+        epochs = int(self.epochs or EPOCHS[self.recipe])
+        discriminator_steps = int(self.discriminator_steps or DISCRIMINATOR_STEPS[self.recipe])
+        return Plan(self.recipe, float(self.alpha), epochs, discriminator_steps, bool(self.blur), seed)
+
+
+def _require_measurable(target_ber: float, chance: float | None) -> None:
+    if chance is None:
+        raise ValueError("target_ber needs two groups of at least 20 rows, to measure the BER on. Set alpha instead.")
+    if target_ber > chance:
+        raise ValueError(f"target_ber should be at most {chance:.3g}, the BER of blind guessing, got {target_ber!r}.")

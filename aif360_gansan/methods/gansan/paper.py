@@ -1,0 +1,87 @@
+"""The paper's recipe: its Algorithm 1 with the networks of its Table 3."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...table.encoding import Encoding
+from ...table.table import Table
+from ..sampling import spread_draws
+from .layers import Adam, Perceptron
+from .models import PaperSanitizer
+from .plan import Plan
+from .space import NOISE_INPUTS
+from .trainer import Trainer
+
+BATCH = 64
+RATE = 2e-4
+DISCRIMINATOR_WIDTHS = (16, 8, 4, 2)
+
+
+class PaperTrainer(Trainer):
+    def __init__(self, table: Table, plan: Plan, device: torch.device, rng: np.random.Generator) -> None:
+        super().__init__(device)
+        self.plan, self.weights, self.steps = plan, table.weights, max(len(table) // BATCH, 1)
+        self.encoding = Encoding.fit(table.columns, table.values, table.weights)
+        self.rows = self._tensor(self.encoding.encode(table.values, np.float32))
+        self.groups = self._tensor(np.eye(table.n_groups, dtype=np.float32)[table.groups])
+        frozen = [column.name in table.frozen for column in table.columns]
+        self.frozen = self._tensor(np.repeat(frozen, [block.width for block in self.encoding.blocks]), torch.bool)
+
+        width = self.encoding.width
+        self.sanitizer = Perceptron([width + table.n_groups + NOISE_INPUTS, width, width, width], rng).to(device)
+        hidden = [width * factor for factor in DISCRIMINATOR_WIDTHS]
+        self.discriminator = Perceptron([width, *hidden, table.n_groups], rng).to(device)
+        self.sanitizer_adam = Adam(self.sanitizer.parameters())
+        self.discriminator_adam = Adam(self.discriminator.parameters())
+        self.released = self.sanitizer
+        self.parts = nn.ModuleList([self.sanitizer, self.discriminator, self.sanitizer_adam, self.discriminator_adam])
+
+    def freeze(self) -> PaperSanitizer:
+        return PaperSanitizer(self.encoding, self.sanitizer.frozen())
+
+    def _train_epoch(self, epoch: int, rng: np.random.Generator) -> Iterator[Tensor]:
+        own_batches = self._batches(1, rng)[:, 0]
+        for own, others in zip(own_batches, self._batches(self.plan.discriminator_steps, rng), strict=True):
+            figures = self._train_sanitizer(own)
+            self._train_discriminator(others)
+            yield figures
+
+    def _batches(self, per_step: int, rng: np.random.Generator) -> Tensor:
+        draws = spread_draws(self.weights, self.steps * per_step * BATCH, rng)
+        return self._tensor(draws.reshape(self.steps, per_step, BATCH), torch.long)
+
+    def _train_sanitizer(self, rows: Tensor) -> Tensor:
+        sanitized, groups = self._sanitize(rows), self.groups[rows]
+        errors = (sanitized - self.rows[rows]).abs().mean(dim=0)
+        outputs = self._discriminate(sanitized)
+        chance = 1 - 1 / groups.any(dim=0).sum()
+        leak = chance - _balanced_error(outputs.clamp(0, 1), groups)
+        # Accumulating the vector loss's gradients before one step is the same as summing it first.
+        loss = (1 - self.plan.alpha) * errors.sum() + self.plan.alpha * leak
+        self.sanitizer_adam.descend(loss, RATE)
+        guesses = functional.one_hot(outputs.argmax(dim=1), groups.shape[1])
+        return torch.stack([errors.detach().sum(), _balanced_error(guesses, groups)])
+
+    def _train_discriminator(self, batches: Tensor) -> None:
+        with torch.no_grad():
+            sanitized = self._sanitize(batches.flatten()).unflatten(0, batches.shape)
+        for rows, groups in zip(sanitized, self.groups[batches], strict=True):
+            self.discriminator_adam.descend(functional.mse_loss(self._discriminate(rows), groups), RATE)
+
+    def _sanitize(self, rows: Tensor) -> Tensor:
+        originals = self.rows[rows]
+        outputs = self.sanitizer(self._with_noise(torch.cat([originals, self.groups[rows]], dim=1)))
+        return torch.where(self.frozen, originals, functional.leaky_relu(outputs))
+
+    def _discriminate(self, sanitized: Tensor) -> Tensor:
+        return functional.leaky_relu(self.discriminator(sanitized))
+
+
+def _balanced_error(beliefs: Tensor, groups: Tensor) -> Tensor:
+    """One less the belief in the true group, averaged over the groups in the batch."""
+    sizes = groups.sum(dim=0)
+    return 1 - ((beliefs * groups).sum(dim=0) / sizes.clamp(min=1)).sum() / (sizes > 0).sum()
