@@ -281,6 +281,9 @@ def _lower_median(values: Floats, weights: Floats | None) -> float:
 
 def _overwrite(series: pd.Series, changed: Bools, replacements: Any) -> pd.Series:
     """`series` with the changed cells replaced; its dtype widens only if it cannot hold them."""
+    if isinstance(series.dtype, pd.SparseDtype):  # which takes no assignment
+        dense = _overwrite(series.sparse.to_dense(), changed, replacements)
+        return dense.astype(series.dtype) if dense.dtype == series.dtype.subtype else dense
     replacements = cast_if_lossless(replacements, series.dtype)
     cells = series.astype(replacements.dtype).array.copy()
     cells[changed] = replacements

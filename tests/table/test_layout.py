@@ -13,6 +13,7 @@ NUMBERS = [
     *(pd.Series([3, 1, 2], dtype=dtype) for dtype in ["int8", "uint64", "Int32", "float16", "Float64", object]),
     *(pd.Series([3, None, 1], dtype=dtype) for dtype in ["Int64", "UInt8", "Float32", "float64"]),
     pd.Series([0.1, 0.7, 2.5], dtype="float32"),
+    pd.Series([0, 0, 4], dtype="Sparse[int]"),
 ]
 CATEGORIES = [
     *(pd.Series(["b", "a", "c"], dtype=dtype) for dtype in [None, object, "string", "category"]),

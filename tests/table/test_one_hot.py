@@ -34,7 +34,7 @@ def standardised(frame):
 
 @pytest.mark.parametrize("separator", ["=", "_"])
 @pytest.mark.parametrize("drop_first", [False, True])
-@pytest.mark.parametrize("form", ["bool", "uint8", "float32", "Int64", "boolean", standardised])
+@pytest.mark.parametrize("form", ["bool", "uint8", "float32", "Int64", "boolean", "Sparse[bool]", standardised])
 def test_a_group_is_found_read_and_written_in_its_own_form(separator, drop_first, form):
     dummies = pd.get_dummies(JOB, prefix_sep=separator, drop_first=drop_first)
     frame = form(dummies) if callable(form) else dummies.astype(form)
@@ -129,7 +129,7 @@ def test_a_scaled_level_that_only_new_rows_have_is_read_and_kept():
 def test_new_rows_that_are_no_one_hot_are_refused_or_read_as_the_commonest():
     frame = pd.get_dummies(pd.DataFrame({"job": ["clerk", "cook", "cook"]}), dtype=float)
     layout = Layout.infer(frame)
-    with pytest.raises(ValueError, match="3 row.s. set several"):
+    with pytest.raises(ValueError, match=r"3 row\(s\) set several"):
         layout.read(frame * 0 + 1)
     with pytest.raises(ValueError, match=r"'job_clerk'.*should hold 0 or 1, but holds 0\.5"):
         layout.read(frame / 2)
