@@ -40,6 +40,7 @@ class Preprocessor(Method[ModelT], Transformer):
             as `[{"sex": 0}]`. Rows that match neither make a third group.
         privileged_groups: See `unprivileged_groups`.
         keep_sensitive: Leave the sensitive column of `features` as it is, rather than all 0.
+            AIF360's reductions, such as GridSearchReduction, look for the groups there.
         seed: Makes fitting and the repair repeatable. Without it a secret key is drawn at fit.
     """
 

@@ -1,0 +1,144 @@
+"""Every public method on either front end, and the tables that they are fitted on, each once."""
+
+import inspect
+import warnings
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from aif360.datasets import BinaryLabelDataset
+
+import aif360_gansan
+import aif360_gansan.sklearn
+from aif360_gansan.datasets import from_frame, to_frame
+from tests.data import load
+from tests.native import load_native
+
+
+def discover(package):
+    members = (getattr(package, name) for name in package.__all__)
+    return {member.__name__: member for member in members if inspect.isclass(member) and hasattr(member, "transform")}
+
+
+TRANSFORMERS, TWINS = discover(aif360_gansan), discover(aif360_gansan.sklearn)
+METHODS = [*TRANSFORMERS.values(), *TWINS.values()]
+SENSITIVE = {"adult": "sex", "german": "sex", "compas": "race"}
+N_TRAIN, N_TEST = 701, 199
+
+
+def is_twin(method):
+    return method in TWINS.values()
+
+
+def method_id(method):
+    return f"sklearn.{method.__name__}" if is_twin(method) else method.__name__
+
+
+def gives_residuals(method):
+    """A method is excused from giving valid values only by saying so."""
+    return "Nor are residuals valid values" in " ".join(method.__doc__.split())
+
+
+def make(method, sensitive="sex", seed=0, **options):
+    if "epochs" in inspect.signature(method).parameters:
+        options["epochs"] = 1
+    if is_twin(method):
+        return method(prot_attr=sensitive, random_state=seed, **options)
+    return method(sensitive_attribute=sensitive, seed=seed, **options)
+
+
+def take(data, rows):
+    return data.iloc[rows] if isinstance(data, pd.DataFrame) else data.subset(rows)
+
+
+def features(data):
+    if isinstance(data, pd.DataFrame):
+        return data
+    return pd.DataFrame(data.features, data.instance_names, data.feature_names)
+
+
+def groups(data, sensitive):
+    if isinstance(data, pd.DataFrame):
+        return data[sensitive].to_numpy()
+    return data.protected_attributes[:, data.protected_attribute_names.index(sensitive)]
+
+
+@dataclass
+class Case:
+    """A fitted method, held-out rows and their repair. Shared between tests: do not change it."""
+
+    model: object
+    sensitive: str
+    train: BinaryLabelDataset | pd.DataFrame
+    test: BinaryLabelDataset | pd.DataFrame
+    repaired: BinaryLabelDataset | pd.DataFrame
+
+
+@cache
+def split(table):
+    """Training and held-out rows of a table such as "adult" or "aif360 adult", with uneven weights and scores."""
+    name = table.removeprefix("aif360 ")
+    whole = (load(name) if name == table else load_native(name)).copy()
+    rng, n_rows = np.random.default_rng(0), len(whole.labels)
+    whole.instance_weights, whole.scores = rng.uniform(0.5, 2, n_rows), rng.random((n_rows, 1))
+    whole.instance_names = [f"person-{number:05}" for number in range(n_rows)]
+    rows = rng.permutation(n_rows)
+    return whole.subset(rows[:N_TRAIN]), whole.subset(rows[-N_TEST:])
+
+
+@cache
+def real_case(method, table):
+    train, test = split(table)
+    sensitive = SENSITIVE[table.removeprefix("aif360 ")]
+    model = make(method, sensitive)
+    if is_twin(method):
+        labels, weights = train.labels.ravel(), train.instance_weights
+        train, test = (to_frame(part).drop(columns=part.label_names) for part in (train, test))
+        model.fit(train, labels, weights)
+    else:
+        model.fit(train)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*unseen at fit")
+        return Case(model, sensitive, train, test, model.transform(test))
+
+
+def applicants(n=400, seed=0):
+    """A coarse table, full of equal rows, in which `job` and `kids` reveal `sex`."""
+    rng = np.random.default_rng(seed)
+    male = rng.random(n) < 0.6
+    return pd.DataFrame(
+        {
+            "job": np.where(rng.random(n) < np.where(male, 0.8, 0.2), "smith", rng.choice(["clerk", "cook"], n)),
+            "sex": np.where(male, "M", "F"),
+            "kids": rng.binomial(3, np.where(male, 0.3, 0.7)),
+            "town": rng.choice(["Ayr", "Ely"], n),
+            "hired": rng.integers(2, size=n),
+        }
+    )
+
+
+def as_input(method, table, weights=None):
+    """A table like `applicants` as the method's front end takes it."""
+    if is_twin(method):
+        return table.drop(columns="hired")
+    dataset = from_frame(table, label="hired", favorable=1, sensitive="sex", privileged="M")
+    if weights is not None:
+        dataset.instance_weights = np.asarray(weights, dtype=float)
+    return dataset
+
+
+def fit(method, table, weights=None, **options):
+    model, data = make(method, **options), as_input(method, table, weights)
+    return model.fit(data, table["hired"], weights) if is_twin(method) else model.fit(data)
+
+
+def repair(model, table):
+    """The repaired table, readable and without the label."""
+    repaired = model.transform(as_input(type(model), table))
+    return repaired if is_twin(type(model)) else to_frame(repaired).drop(columns="hired")
+
+
+@cache
+def fitted_on_applicants(method):
+    return fit(method, applicants())

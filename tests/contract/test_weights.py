@@ -1,0 +1,40 @@
+"""Instance weights count, and labels may have any two codes."""
+
+import numpy as np
+import pytest
+from pandas.testing import assert_frame_equal
+
+from tests.contract.cases import applicants, fit, fitted_on_applicants, real_case, repair
+
+
+def test_a_difference_that_only_the_weights_make_is_repaired(method):
+    table = applicants(2000).assign(kids=np.random.default_rng(1).integers(2, size=2000))
+    male = table["sex"] == "M"
+    weights = np.where(table["kids"] == male, 4.0, 1.0)
+
+    def gap(kids):
+        return np.average(kids[male], weights=weights[male]) - np.average(kids[~male], weights=weights[~male])
+
+    assert gap(table["kids"]) > 0.5
+    assert abs(gap(repair(fit(method, table, weights), table)["kids"])) < 0.2
+
+
+def test_rows_without_weight_do_not_count(method):
+    table = applicants()
+    padded = table.reindex(range(500)).fillna({"job": "cook", "sex": "M", "kids": 99, "town": "Ely", "hired": 1})
+    model = fit(method, padded, np.arange(500) < 400)
+    assert_frame_equal(repair(model, table), repair(fitted_on_applicants(method), table))
+
+
+def test_the_stand_in_for_an_unseen_category_is_the_commonest_by_weight(twin):
+    table = applicants()
+    model = fit(twin, table, np.where(table["job"] == "cook", 9, 1))
+    with pytest.warns(UserWarning, match="commonest category, 'cook'"):
+        repair(model, table.assign(job="pilot"))
+
+
+@pytest.mark.parametrize(("table", "favorable", "other"), [("aif360 german", 1, 2), ("aif360 compas", 0, 1)])
+def test_labels_keep_their_codes(transformer, table, favorable, other):
+    repaired = real_case(transformer, table).repaired
+    assert (repaired.favorable_label, repaired.unfavorable_label) == (favorable, other)
+    assert set(repaired.labels[:, 0]) == {favorable, other}
