@@ -29,15 +29,15 @@ BATCH = 256
 FEWEST_IN_BATCH = 16
 STEPS = 160
 WARM_UP_STEPS = 50
-SANITIZER_RATE = 1.5e-3
+SANITIZER_RATE = 3e-3
 # The discriminator must be the quicker learner, or the sanitizer chases its mistakes.
 DISCRIMINATOR_RATE = 6e-3
 BETAS = (0.5, 0.99)
 WEIGHT_DECAY = 0.3
 # Of a Gaussian prior on the pair weights: it keeps the discriminator from memorising a small group.
-PAIR_PRECISION = 30.0
-ADVERSARY_WEIGHT = 2.0
-LABEL_WEIGHT = 100.0
+PAIR_PRECISION = 10.0
+ADVERSARY_WEIGHT = 4.0
+LABEL_WEIGHT = 200.0
 AVERAGING = 0.01
 MOST_LOGIT = 30
 

@@ -16,9 +16,9 @@ from ...table.encoding import Encoding
 from ...table.noise import RowNoise
 from ...table.table import Table
 from ..sampling import held_out, resampled, thinned
+from .boosting import categorical_mask, training_values
 from .history import Score
 from .models import Sanitizer
-from .standing import categorical_mask
 
 QUICK_SPLIT = (0.1, 3000)
 THOROUGH_SPLIT = (0.2, 10_000)
@@ -97,7 +97,8 @@ class Judge:
             early_stopping=False,
             random_state=self.seed,
         )
-        attacks = [(boosting, [train.values, test.values]), (LogisticRegression(C=0.1, max_iter=40), standard)]
+        raw = [training_values(train), test.values]
+        attacks = [(boosting, raw), (LogisticRegression(C=0.1, max_iter=40), standard)]
         if thorough:
             attacks.append((MLPClassifier((128, 64), max_iter=15, random_state=self.seed), standard))
         errors = []

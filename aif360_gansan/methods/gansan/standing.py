@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from ...table.arrays import Floats
-from ...table.columns import Categorical
 from ...table.distribution import Distribution
 from ...table.table import Table
 from ..sampling import thinned
+from .boosting import categorical_mask, training_values
 
 MOST_ROWS = 30_000
 
@@ -30,15 +30,10 @@ def equivalent_chances(table: Table, reference: int, rng: np.random.Generator) -
         random_state=0,
     )
     weights = None if np.ptp(sample.weights) == 0 else sample.weights / sample.weights.mean()
-    model.fit(np.c_[sample.values, sample.groups], sample.outcome[:, 0], sample_weight=weights)
+    model.fit(np.c_[training_values(sample), sample.groups], sample.outcome[:, 0], sample_weight=weights)
     chances = model.predict(np.c_[table.values, table.groups]).clip(0, 1)
     members = [table.groups == group for group in range(table.n_groups)]
     distributions = [Distribution.empirical(chances[rows], table.weights[rows]) for rows in members]
     for rows, own in zip(members, distributions, strict=True):
         chances[rows] = distributions[reference].quantile(own.percentile(chances[rows], 0.5))
     return chances
-
-
-def categorical_mask(table: Table) -> list[bool]:
-    """The columns that scikit-learn's boosting can take as categories."""
-    return [isinstance(column, Categorical) and len(column.levels) < 255 for column in table.columns]

@@ -39,7 +39,8 @@ class Conditional:
 
     def mixed(self, context: Floats, mix: Floats) -> Floats:
         """Rows by cells, for a mixture of the groups."""
-        return np.sum([mix[group] * self._of_group(context, group) for group in np.flatnonzero(mix)], axis=0)
+        groups = np.flatnonzero(mix).tolist()
+        return np.sum([mix[group] * self._of_group(context, group) for group in groups], axis=0)
 
     def calibrated(self, context: Floats, targets: Floats, groups: Ints, weights: Floats) -> "Conditional":
         """The same, with each group's predicted shares made equal to its observed ones."""

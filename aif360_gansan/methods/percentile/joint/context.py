@@ -56,7 +56,9 @@ class Parents:
         width = len(self.as_scores) + sum(earlier[index].n_cells for index in self.as_cells)
         matrix = np.zeros((len(rows), width), dtype)
         for position, index in enumerate(self.as_scores):
-            matrix[:, position] = earlier[index].scores[rows]  # type: ignore[index]
+            scores = earlier[index].scores
+            assert scores is not None
+            matrix[:, position] = scores[rows]
         starts = np.arange(len(rows)) * width + len(self.as_scores)
         for index in self.as_cells:
             matrix.ravel()[starts + earlier[index].codes[rows]] = 1

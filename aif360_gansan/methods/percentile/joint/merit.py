@@ -19,7 +19,7 @@ from .context import Parents, Signal, normal_scores
 from .training import fit_conditional
 
 # An exact standing would be a function of the columns, which no column's model could follow.
-KEPT = 0.98
+KEPT = 0.9
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,8 +74,9 @@ class JointMethod(Method[Chain]):
                 noise = RowNoise.fresh(len(table), rng)
                 released = step.apply(table, repaired, earlier, mix, noise, np.float32)
                 if isinstance(move, SmoothMove):
-                    step = replace(step, move=move.polished(released, table, cells[position], self.target))
-                    released = step.move.polish.apply(released, table.groups, noise)
+                    polish = move.fit_polish(released, table, position, self.target)
+                    step = replace(step, move=replace(move, polish=polish))
+                    released = polish.apply(released, table.groups, noise)
                 repaired[:, position], steps[position] = released, step
             earlier.append(Signal.of(cells[position], repaired[:, position]))
         return Chain(derived, cells, merit, tuple(order), steps, mix, self.repair_level)
@@ -96,9 +97,10 @@ def _fit_step(
 
 
 def _order(table: Table, signals: list[Signal]) -> list[int]:
-    """Frozen columns, and then the others from the least to the most revealing.
+    """Frozen columns, then categories, then numbers, each from the least to the most revealing.
 
-    A revealing column has to change a lot wherever it stands. Last, it drags no other along.
+    A late column absorbs the changes of the earlier ones. A number can do so by a small move, and a
+    revealing column has to change a lot wherever it stands.
     """
 
     def revealed(position: int) -> float:
@@ -106,4 +108,11 @@ def _order(table: Table, signals: list[Signal]) -> list[int]:
         counts = cross_count(table.groups, signal.codes, (table.n_groups, signal.n_cells), table.weights)
         return float(np.abs(counts - np.outer(table.group_shares, counts.sum(axis=0))).sum())
 
-    return sorted(range(len(signals)), key=lambda p: (table.columns[p].name not in table.frozen, signals[p].scores is not None, revealed(p)))
+    def rank(position: int) -> tuple[bool, bool, float]:
+        return (
+            table.columns[position].name not in table.frozen,
+            signals[position].scores is not None,
+            revealed(position),
+        )
+
+    return sorted(range(len(signals)), key=rank)

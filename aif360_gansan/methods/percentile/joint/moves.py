@@ -1,6 +1,6 @@
 """How one column's values move, given each row's distribution over cells in its group and in the target."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -84,13 +84,13 @@ class SmoothMove:
         blur = 0.0 if cells.blur == WHOLE_CELL else cells.blur
         return cls(cells.column, cells.bins.n_intervals, trend, tuple(sources), targets, mix, blur)
 
-    def polished(self, released: Floats, table: Table, cells: NumberCells, target: Target) -> "SmoothMove":
-        """The move with a last step that maps what it `released` for `table` onto the target's distribution."""
-        *originals, pooled = cells.distributions
+    def fit_polish(self, released: Floats, table: Table, position: int, target: Target) -> NumberMap:
+        """The map from what the move `released` for `table` onto the target's distribution."""
+        *originals, pooled = Distribution.by_group(self.column, table.values[:, position], table)
         *sources, _ = Distribution.by_group(self.column, released, table)
         targets = _targets(originals, pooled, self.mix, target)
         sources = [targets[0][1] if share == 1 else source for share, source in zip(self.mix, sources, strict=True)]
-        return replace(self, polish=NumberMap(self.column, tuple(sources), targets, None, True, 1.0))
+        return NumberMap(self.column, tuple(sources), targets, None, True, 1.0)
 
     def __len__(self) -> int:
         return self.n_slices + self.column.has_missing

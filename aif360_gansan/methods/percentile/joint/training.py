@@ -22,9 +22,9 @@ STEPS = (60, 200)
 RATE = 0.03
 # Precisions of Gaussian priors. Errors that the groups share cancel in the repair; their own do not.
 SHARED_PRECISION = 15.0
-OWN_PRECISION = 40.0
-WIDE = 50
-POW = 1.5
+OWN_PRECISION = 100.0
+# A context of more total variance than this offers more chance patterns, so its priors are tightened.
+WIDE_CONTEXT = 50
 SCALING_ROWS = 4000
 VARIANCE_FLOOR = 0.05
 
@@ -50,7 +50,8 @@ class _Trainee:
         self.head_of = np.zeros(table.n_groups, int)
         self.head_of[np.argsort(-table.group_shares, kind="stable")[:n_own]] = np.arange(1, n_own + 1)
         self.members = np.c_[np.eye(table.n_groups), np.ones(table.n_groups)].astype(np.float32)
-        self.penalties = (np.r_[SHARED_PRECISION, [OWN_PRECISION] * n_own] * max(1, (variances.sum() / WIDE) ** POW) / len(table)).astype(np.float32)
+        precisions = np.r_[SHARED_PRECISION, [OWN_PRECISION] * n_own] * max(1, variances.sum() / WIDE_CONTEXT) ** 1.5
+        self.penalties = (precisions / len(table)).astype(np.float32)
         self.head_rates = np.r_[1, [0.5] * n_own].astype(np.float32)[:, None, None]
 
         spread = 0.7 / np.sqrt(max(variances.sum(), 1))
