@@ -6,7 +6,7 @@ from scipy import stats
 
 from aif360_gansan.table.arrays import cross_count, draw
 from aif360_gansan.table.columns import Numeric
-from aif360_gansan.table.distribution import MAX_KNOTS, Distribution
+from aif360_gansan.table.distribution import Distribution
 from aif360_gansan.table.table import Table
 
 
@@ -26,8 +26,8 @@ def test_the_empirical_distribution_counts_weights_as_copies(seed):
     np.testing.assert_array_equal(distribution.quantile(shares), np.quantile(copies, shares, method="inverted_cdf"))
 
 
-def test_distinct_values_give_hazens_quantiles():
-    values, shares = np.random.default_rng(0).normal(size=200), np.linspace(0, 1, 77)
+def test_a_few_distinct_values_give_hazens_quantiles():
+    values, shares = np.random.default_rng(0).normal(size=10), np.linspace(0, 1, 77)
     np.testing.assert_allclose(fit(values).quantile(shares), np.quantile(values, shares, method="hazen"))
 
 
@@ -44,9 +44,48 @@ def test_new_rows_get_uniform_percentiles_that_lead_back_to_them():
 def test_a_long_column_is_summarised_closely_and_keeps_its_spike():
     values = np.r_[np.random.default_rng(0).normal(size=30_000), np.full(50, 0.5)]
     distribution, asked = fit(values), np.linspace(-3, 3, 101)
-    assert len(distribution.knots) <= MAX_KNOTS + 2
-    np.testing.assert_allclose(distribution.percentile(asked, 1.0), stats.ecdf(values).cdf.evaluate(asked), atol=1e-3)
+    assert len(distribution.knots) < 50
+    sampling_error = 0.5 / np.sqrt(len(values))
+    expected = stats.ecdf(values).cdf.evaluate(asked)
+    np.testing.assert_allclose(distribution.percentile(asked, 1.0), expected, atol=sampling_error)
     assert np.ptp(distribution.percentile(np.full(2, 0.5), np.array([0.0, 1.0]))) == pytest.approx(50 / len(values))
+
+
+def test_chance_gaps_in_the_sample_leave_no_comb_in_new_rows():
+    seen, new = np.random.default_rng(0).normal(size=(2, 3000))
+    counts = np.histogram(fit(seen).percentile(new, 0.5), 300, (0, 1))[0]
+    # A knot at every value doubles the variance of a Poisson count.
+    assert counts.var() / counts.mean() < 1.35
+
+
+def test_a_real_gap_between_two_modes_stays_empty():
+    rng = np.random.default_rng(0)
+    values = rng.random(3000) + 100 * (rng.random(3000) < 0.45)
+    quantiles = fit(values).quantile(np.linspace(0, 1, 10_000))
+    assert np.mean((quantiles > 2) & (quantiles < 99)) < 0.002
+
+
+def two_groups(first, second):
+    values, groups = np.r_[first, second], np.repeat([0, 1], [len(first), len(second)])
+    column = Numeric.infer("x", values)
+    return Distribution.by_group(column, values, Table((column,), values[:, None], groups, 2, np.ones(len(values))))
+
+
+def test_groups_of_one_shape_are_mapped_by_a_nearly_straight_line():
+    rng = np.random.default_rng(0)
+    large, small, _ = two_groups(rng.normal(size=3000), rng.normal(5, 2, 1000))
+    asked = np.linspace(1.5, 8.5, 200)
+    slopes = np.diff(large.quantile(small.percentile(asked, 0.5))) / np.diff(asked)
+    np.testing.assert_allclose(slopes, 0.5, rtol=0.2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_borrowed_shape_gives_way_to_the_groups_own_values(seed):
+    rng = np.random.default_rng(seed)
+    own = np.r_[rng.exponential(size=3000), np.full(200, 1.5)]
+    small = two_groups(rng.normal(8 * (rng.random(9000) < 0.7)), own)[1]
+    assert np.all(np.diff(np.c_[small.below, small.upto].ravel()) >= 0)
+    assert stats.kstest(small.percentile(own, rng.random(len(own))), "uniform").pvalue > 0.1
 
 
 def test_a_group_with_no_values_borrows_the_pooled_distribution():

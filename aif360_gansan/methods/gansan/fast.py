@@ -32,11 +32,13 @@ WARM_UP_STEPS = 50
 SANITIZER_RATE = 3e-3
 # The discriminator must be the quicker learner, or the sanitizer chases its mistakes.
 DISCRIMINATOR_RATE = 6e-3
+# With fewer columns it has few pairs to learn by, and needs a longer lead.
+ENOUGH_COLUMNS = 12
 BETAS = (0.5, 0.99)
 WEIGHT_DECAY = 0.3
 # Of a Gaussian prior on the pair weights: it keeps the discriminator from memorising a small group.
 PAIR_PRECISION = 10.0
-ADVERSARY_WEIGHT = 4.0
+ADVERSARY_WEIGHT = 8.0
 LABEL_WEIGHT = 200.0
 AVERAGING = 0.01
 MOST_LOGIT = 30
@@ -49,6 +51,7 @@ class FastTrainer(Trainer):
         self.table = table = self.derived.without(table)
         self.space = space = CellSpace.fit(table, plan.alpha, plan.blur)
         self.batch, self.steps = max(BATCH // len(space.moving), FEWEST_IN_BATCH), _steps_in_epoch(len(table))
+        self.lead = math.sqrt(max(ENOUGH_COLUMNS / len(space.cells), 1))
 
         self.codes = self._tensor(space.codes(table), torch.long)
         self.starts = self._tensor(space.starts, torch.long)
@@ -91,7 +94,8 @@ class FastTrainer(Trainer):
 
             damage = self.costs.gather(1, sources)
             gradient = self._gradient(chances, hot, damage, slopes)
-            self.sanitizer_adam.descend(outputs, SANITIZER_RATE * pace * min(1, step / WARM_UP_STEPS), gradient)
+            rate = SANITIZER_RATE / self.lead * pace * min(1, step / WARM_UP_STEPS)
+            self.sanitizer_adam.descend(outputs, rate, gradient)
             # The players circle each other; the average of the sanitizer's path lies near the centre.
             with torch.no_grad():
                 for average, weights in zip(self.averages, self.sanitizer_adam.weights, strict=True):
@@ -140,7 +144,7 @@ class FastTrainer(Trainer):
         with torch.no_grad():
             gradients[0].addcmul_(self.penalty, self.discriminator.pairs, value=2 * self.batch)
             misses = self.predictor(seen) - label_chances
-            rate = DISCRIMINATOR_RATE * math.sqrt(pace)
+            rate = DISCRIMINATOR_RATE * self.lead * math.sqrt(pace)
             self.critics_adam.step([*gradients, *self.predictor.gradients(seen, misses)], rate)
 
             slopes = slopes[:, : self.batch] * (self.plan.alpha * ADVERSARY_WEIGHT / moving_errors[..., None])

@@ -92,6 +92,7 @@ class GANSanMethod(Method[Trained]):
 
     @property
     def _rewrites_label(self) -> bool:
+        require_flag("sanitize_label", self.sanitize_label)  # asked before the other options are checked
         return self.sanitize_label
 
     @property
@@ -102,7 +103,6 @@ class GANSanMethod(Method[Trained]):
         require_choice("recipe", self.recipe, EPOCHS)
         require_choice("device", self.device, ("auto", "cpu", "cuda"))
         require_between("alpha", self.alpha, 0, 1)
-        require_flag("sanitize_label", self.sanitize_label)
         require_flag("blur", self.blur)
         if self.target_ber is not None:
             require_between("target_ber", self.target_ber, 0, 1)

@@ -29,7 +29,7 @@ class CellSpace:
         moving: The other groups.
         prior: Moving groups by source cells by flat cells: logits of the cheapest moves that make each
             column alone look like the reference's. Training then has only interactions to find. A share alpha of
-            those moves is made.
+            those moves is made, and none into a cell that no row had.
         shares: The share of rows in each flat cell.
     """
 
@@ -47,10 +47,11 @@ class CellSpace:
         priors, shares = [], []
         for own, column, values in zip(cells, table.columns, table.values.T, strict=True):
             weights = table.weights / table.weights.mean()
-            counts = cross_count(table.groups, own.codes(values), (table.n_groups, len(own)), weights) + 0.01
+            counts = cross_count(table.groups, own.codes(values), (table.n_groups, len(own)), weights)
+            allowed, counts = counts.any(axis=0) | np.eye(len(own), dtype=bool), counts + 0.01
             share = 0 if column.name in table.frozen else alpha
             moves = share * _cheapest_moves(own, counts[moving], counts[reference]) + (1 - share) * np.eye(len(own))
-            priors.append(np.log(moves + 1e-300))
+            priors.append(np.log(moves * allowed + 1e-300))
             shares.append(counts.sum(axis=0) / counts.sum())
         return cls(cells, reference, moving, _side_by_side(priors).astype(np.float32), np.concatenate(shares))
 

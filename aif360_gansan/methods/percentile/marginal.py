@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...table.arrays import Bools, Floats
+from ...table.arrays import Floats
 from ...table.columns import Categorical, Column, Numeric
 from ...table.distribution import Distribution
 from ...table.groups import Groups
@@ -69,24 +69,24 @@ class PercentileMethod(Method[MarginalModel]):
         if isinstance(column, Categorical):
             return self._category_map(values, len(column.levels), table)
         present = ~np.isnan(values)
-        members = [present & (table.groups == group) for group in range(table.n_groups)]
-        sources = tuple(self._distribution(column, values, table, rows) for rows in members)
+        *sources, pooled = self._distributions(column, values if present.any() else np.zeros(len(values)), table)
         if self.target == "pooled":
-            targets = [(1.0, self._distribution(column, values, table, present))]
+            targets = [(1.0, pooled)]
         else:
             mix = target_mix(self.target, table.group_shares)
             targets = [(share, source) for share, source in zip(mix, sources, strict=True) if share]
         missing = self._category_map((~present).astype(float), 2, table) if column.has_missing else None
-        return NumberMap(column, sources, tuple(targets), missing, self.ties == "random", self.repair_level)
+        return NumberMap(column, tuple(sources), tuple(targets), missing, self.ties == "random", self.repair_level)
 
     def _category_map(self, codes: Floats, n_levels: int, table: Table) -> CategoryMap:
         mix = target_mix(self.target, table.group_shares)
         return CategoryMap.fit(codes, n_levels, table.groups, table.weights, mix, self.repair_level)
 
-    def _distribution(self, column: Numeric, values: Floats, table: Table, rows: Bools) -> Distribution:
-        if not rows.any():  # A group whose values are all missing borrows the table's.
-            values = np.nan_to_num(values) if np.isnan(values).all() else values
-            rows = ~np.isnan(values)
-        if self.ties == "paper":
-            return Distribution.empirical(values[rows], table.weights[rows])
-        return Distribution.fit(column, values[rows], table.weights[rows])
+    def _distributions(self, column: Numeric, values: Floats, table: Table) -> tuple[Distribution, ...]:
+        """Each group's, and then the pooled one."""
+        if self.ties == "random":
+            return Distribution.by_group(column, values, table)
+        present = ~np.isnan(values)
+        members = [present & (table.groups == group) for group in range(table.n_groups)]
+        members = [rows if rows.any() else present for rows in (*members, present)]
+        return tuple(Distribution.empirical(values[rows], table.weights[rows]) for rows in members)

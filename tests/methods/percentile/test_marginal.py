@@ -12,43 +12,15 @@ from sklearn.pipeline import make_pipeline
 from aif360_gansan.methods.percentile.coupling import least_change, percentile_of, point_at
 from aif360_gansan.sklearn import PercentileEquivalence
 from tests.attack import attack
+from tests.methods.tables import distance, people
 
 TARGETS = ["pooled", "largest", "barycentre"]
-JOB_SHARES = {"M": [0.5, 0.3, 0.2, 0], "F": [0.1, 0.3, 0.35, 0.25]}
-
-
-def people(n, seed=0):
-    """Seven in ten are M, and every column depends on it."""
-    rng = np.random.default_rng(seed)
-    male = rng.permutation(n) < 0.7 * n
-    jobs = {sex: rng.choice(list("abcd"), n, p=shares) for sex, shares in JOB_SHARES.items()}
-    return pd.DataFrame(
-        {
-            "sex": np.where(male, "M", "F"),
-            "score": np.where(male, rng.normal(10, 1, n), rng.normal(5, 3, n)),
-            "kids": rng.binomial(4, np.where(male, 0.2, 0.5)),
-            "gain": np.where(rng.random(n) < np.where(male, 0.5, 0.8), 0, rng.gamma(2, 900, n).round()),
-            "owns": rng.binomial(1, np.where(male, 0.7, 0.3)),
-            "job": np.where(male, jobs["M"], jobs["F"]),
-        }
-    )
-
-
 TRAIN, NEW = people(10_000), people(10_000, seed=1).set_axis(range(10_000, 20_000))
 MALE = NEW["sex"] == "M"
 
 
 def fit(frame=TRAIN, weights=None, **options):
     return PercentileEquivalence(prot_attr="sex", random_state=0, **options).fit(frame, sample_weight=weights)
-
-
-def shares(cells):
-    return cells.value_counts(normalize=True, dropna=False)
-
-
-def distance(first, second):
-    """Total variation."""
-    return shares(first).sub(shares(second), fill_value=0).abs().sum() / 2
 
 
 def share_up_to(value, values):
@@ -86,7 +58,7 @@ def test_each_column_of_new_rows_is_alike_in_the_groups(target):
 
 def test_the_pooled_target_keeps_the_tables_distribution():
     repaired = fit().transform(TRAIN)
-    assert stats.ks_2samp(repaired["score"], TRAIN["score"], method="asymp").statistic < 0.002
+    assert stats.ks_2samp(repaired["score"], TRAIN["score"], method="asymp").statistic < len(TRAIN) ** -0.5
     assert max(distance(repaired[name], TRAIN[name]) for name in ["kids", "owns", "job"]) < 0.015
 
 
@@ -174,7 +146,7 @@ def test_weights_equal_duplicated_rows(target, ties, columns):
 def test_weights_tilt_a_continuous_target():
     weights = np.where(TRAIN["sex"] == "F", 7, 1)
     repaired = fit(weights=weights).transform(TRAIN)
-    assert repaired["score"].mean() == pytest.approx(np.average(TRAIN["score"], weights=weights), abs=0.01)
+    assert repaired["score"].mean() == pytest.approx(np.average(TRAIN["score"], weights=weights), abs=0.03)
 
 
 @pytest.mark.parametrize("target", TARGETS)

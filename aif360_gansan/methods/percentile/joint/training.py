@@ -13,6 +13,7 @@ from ....table.table import Table
 from ...network import on_grid, softmax
 from ...sampling import batches
 from .conditional import Conditional
+from .priors import prior_precisions
 
 HIDDEN = 32
 MOST_OWN_HEADS = 8
@@ -20,11 +21,6 @@ BATCH = 512
 EPOCHS = 10
 STEPS = (60, 200)
 RATE = 0.03
-# Precisions of Gaussian priors. Errors that the groups share cancel in the repair; their own do not.
-SHARED_PRECISION = 15.0
-OWN_PRECISION = 100.0
-# A context of more total variance than this offers more chance patterns, so its priors are tightened.
-WIDE_CONTEXT = 50
 SCALING_ROWS = 4000
 VARIANCE_FLOOR = 0.05
 
@@ -33,7 +29,9 @@ def fit_conditional(context: Floats, targets: Floats, table: Table, rng: np.rand
     """Learn `targets`, which are rows by cells and sum to 1 in each row. Both matrices are float32."""
     sample = context[:: max(1, len(table) // SCALING_ROWS)]
     centre, scale = sample.mean(axis=0), 1 / np.sqrt(sample.var(axis=0) + VARIANCE_FLOOR)
-    network = _Trainee(sample.var(axis=0) * scale**2, targets, table, rng)
+    variances = sample.var(axis=0) * scale**2
+    precisions = prior_precisions(context, scale, variances, targets, table.groups)
+    network = _Trainee(variances, precisions, targets, table, rng)
     steps = int(np.clip(EPOCHS * len(table) / BATCH, *STEPS)) if context.shape[1] else 0
     for step, rows in enumerate(batches(table.groups, table.weights, steps, BATCH, rng), 1):
         rows = rows[np.argsort(network.head_of[table.groups[rows]], kind="stable")]
@@ -45,13 +43,19 @@ def fit_conditional(context: Floats, targets: Floats, table: Table, rng: np.rand
 class _Trainee:
     """The weights during training. Head 0 is shared, and the others are differences from it."""
 
-    def __init__(self, variances: Floats, targets: Floats, table: Table, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        variances: Floats,
+        precisions: tuple[float, float],
+        targets: Floats,
+        table: Table,
+        rng: np.random.Generator,
+    ) -> None:
         n_own = min(table.n_groups, MOST_OWN_HEADS)
         self.head_of = np.zeros(table.n_groups, int)
         self.head_of[np.argsort(-table.group_shares, kind="stable")[:n_own]] = np.arange(1, n_own + 1)
         self.members = np.c_[np.eye(table.n_groups), np.ones(table.n_groups)].astype(np.float32)
-        precisions = np.r_[SHARED_PRECISION, [OWN_PRECISION] * n_own] * max(1, variances.sum() / WIDE_CONTEXT) ** 1.5
-        self.penalties = (precisions / len(table)).astype(np.float32)
+        self.penalties = (np.repeat(precisions, [1, n_own]) / len(table)).astype(np.float32)
         self.head_rates = np.r_[1, [0.5] * n_own].astype(np.float32)[:, None, None]
 
         spread = 0.7 / np.sqrt(max(variances.sum(), 1))
