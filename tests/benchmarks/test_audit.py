@@ -1,9 +1,4 @@
-"""The audit's time, memory, strength and false alarms. Each figure is printed and kept in `extra_info`."""
-
-import multiprocessing
-import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
+"""The audit's time, memory, strength and false alarms."""
 
 import numpy as np
 import pandas as pd
@@ -13,19 +8,10 @@ from fairlearn.preprocessing import CorrelationRemover
 
 from aif360_gansan.audit import audit_damage, audit_leakage
 from tests.audit.tables import independent, planted
+from tests.benchmarks.measuring import in_own_process, long_adult, record, timed
 from tests.data import load
 
 TRIALS = 200
-
-
-def timed(function, *args, **options):
-    start = time.process_time()
-    return function(*args, **options), time.process_time() - start
-
-
-def record(benchmark, **figures):
-    benchmark.extra_info.update(figures)
-    print(f"\n{benchmark.name}:", ", ".join(f"{name} {value:.4g}" for name, value in figures.items()))
 
 
 def test_adult_beside_dirm(benchmark):
@@ -78,21 +64,11 @@ def test_false_alarms(benchmark, n_rows, cross_fit):
 
 
 def audit_many_rows():
-    import resource
-
-    adult = load("adult")
-    large = adult.subset(np.arange(450_000) % len(adult.labels))
-    numbers = [adult.feature_names.index(name) for name in ("age", "fnlwgt")]
-    large.features[:, numbers] += np.random.default_rng(0).integers(0, [3, 5000], (450_000, 2))
-    large.instance_names = [str(row) for row in range(450_000)]
-    seconds = timed(audit_leakage, large)[1], timed(audit_damage, large, large)[1]
-    return *seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    large = long_adult(450_000)
+    return timed(audit_leakage, large)[1], timed(audit_damage, large, large)[1]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs the resource module")
 def test_450_000_rows(benchmark):
-    """Adult ten times over, with jitter, in a process of its own whose peak includes the table."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        seconds, damage_seconds, peak = benchmark.pedantic(lambda: pool.submit(audit_many_rows).result())
+    (seconds, damage_seconds), peak = benchmark.pedantic(in_own_process, (audit_many_rows,))
     record(benchmark, cpu_s=seconds, damage_cpu_s=damage_seconds, peak_gb=peak / 1e9)
     assert peak < 4e9

@@ -30,7 +30,8 @@ def sweep():
 def test_new_rows_hide_the_group(kind):
     train, new = train_and_new(kind, 6000)
     assert attack(new.drop(columns="sex"), new["sex"]) < 0.3
-    assert attack(fit(train, epochs=None).transform(new), new["sex"]) > 0.45
+    codes = ["trade", "site"] if kind is tables.integer_codes else None
+    assert attack(fit(train, epochs=None, categorical_features=codes).transform(new), new["sex"]) > 0.46
 
 
 def test_alpha_trades_fidelity_for_protection():
