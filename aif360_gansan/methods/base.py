@@ -15,7 +15,7 @@ from ..table.groups import Groups
 from ..table.layout import CategoricalFeatures, Layout, Repaired, as_names
 from ..table.messages import listing, warn
 from ..table.noise import RowNoise, noise_key
-from ..table.rows import Rows, label_targets, read_labels, read_weights
+from ..table.rows import Rows, label_outcome, read_labels, read_weights
 from ..table.table import Table
 from .options import require_count
 
@@ -99,8 +99,10 @@ class Method(Generic[ModelT]):
                 f"{len(rows)} row(s) and {rows.features.shape[1]} such column(s)."
             )
         row_weights = read_weights(weights, len(rows))
+        # Only ratios matter, and a power of two changes none, but keeps squares from overflowing.
+        row_weights = np.ldexp(row_weights, 1 - np.frexp(row_weights.max())[1])
         counted = row_weights > 0
-        outcome = None if labels is None else label_targets(read_labels(labels, len(rows))[counted])
+        outcome = None if labels is None else label_outcome(read_labels(labels, len(rows))[counted])
         rows, row_weights = rows.take(counted), row_weights[counted]
 
         groups = Groups.infer(rows.sensitive)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..table.arrays import Floats
 from ..table.columns import Categorical
+from ..table.messages import warn
 from ..table.table import Table
 
 # Sorted by its parent, a derived column changes value far less often than it would by chance.
@@ -32,14 +33,17 @@ class Rule:
 
 @dataclass(frozen=True)
 class Derived:
+    """A table's rules, and the names of the parents that cannot change because a child is frozen."""
+
     rules: tuple[Rule, ...]
+    pinned: frozenset[str]
 
     @classmethod
     def find(cls, table: Table) -> "Derived":
         sample = _sortable(table.values[:: max(1, len(table) // SCREENING_ROWS)])
         distinct = [np.unique(column, return_counts=True)[1] for column in sample.T]
         chance_breaks = np.array([len(sample) - np.sum(counts**2) / len(sample) for counts in distinct])
-        free = np.array([column.name not in table.frozen for column in table.columns]) & (chance_breaks > 0)
+        free = chance_breaks > 0
         # The finest column of a chain is the parent of all; of two equal ones, a category changes least.
         fineness = [
             (len(counts), isinstance(c, Categorical)) for counts, c in zip(distinct, table.columns, strict=True)
@@ -55,12 +59,13 @@ class Derived:
                 if child != parent and (rule := _rule(table, parent, child)):
                     rules.append(rule)
                     free[[parent, child]] = False
-        return cls(tuple(rules))
+        return cls(tuple(rules), _pinned(table, rules))
 
     def without(self, table: Table) -> Table:
         """`table` with only the columns that a method has to repair."""
         kept = self._kept(table)
-        return replace(table, columns=tuple(table.columns[index] for index in kept), values=table.values[:, kept])
+        columns = tuple(table.columns[index] for index in kept)
+        return replace(table, columns=columns, values=table.values[:, kept], frozen=table.frozen | self.pinned)
 
     def complete(self, table: Table, repaired: Floats) -> Floats:
         """All columns of `table`, given the repaired values of those that `without` kept."""
@@ -84,6 +89,17 @@ def _rule(table: Table, parent: int, child: int) -> Rule | None:
         return None
     cuts = np.maximum(keys[starts - 1] / 2 + keys[starts] / 2, np.nextafter(keys[starts - 1], np.inf))
     return Rule(parent, child, cuts, table.values[order[np.r_[0, starts]], child])
+
+
+def _pinned(table: Table, rules: list[Rule]) -> frozenset[str]:
+    names = [(table.columns[rule.parent].name, table.columns[rule.child].name) for rule in rules]
+    pinned = {parent: child for parent, child in names if child in table.frozen and parent not in table.frozen}
+    for parent, child in pinned.items():
+        warn(
+            f"Column {parent!r} is left unchanged too: the frozen {child!r} follows from it, and a row in which "
+            f"they disagreed would stand out. Drop {parent!r}, or unfreeze {child!r}."
+        )
+    return frozenset(pinned)
 
 
 def _sortable(values: Floats) -> Floats:

@@ -7,6 +7,8 @@ import numpy as np
 from ..table.arrays import Floats, Ints
 from ..table.table import Table
 
+FEWEST_WHEN_CAPPED = 50
+
 
 def batches(groups: Ints, weights: Floats, n_batches: int, size: int, rng: np.random.Generator) -> Ints:
     """Batches by rows. A group's part of a batch goes with the square root of its weight."""
@@ -41,10 +43,11 @@ def resampled(table: Table, rng: np.random.Generator) -> Table:
 
 
 def held_out(groups: Ints, share: float, most: int, rng: np.random.Generator) -> Ints:
-    """Up to `most` rows to check with: `share` of each group, rounded down."""
+    """Rows to check with: `share` of each group, rounded down, but about `most` in all without emptying a group."""
     order = rng.permutation(len(groups))
     order = order[np.argsort(groups[order], kind="stable")]
     sizes = np.bincount(groups)
     place = np.arange(len(groups)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    held = place < np.repeat(np.floor(sizes * min(share, most / len(groups))), sizes)
+    capped = np.maximum(sizes * most / len(groups), FEWEST_WHEN_CAPPED)
+    held = place < np.repeat(np.floor(np.minimum(sizes * share, capped)), sizes)
     return np.sort(order[held])

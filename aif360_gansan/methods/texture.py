@@ -13,6 +13,7 @@ MOST_UNEXPLAINED = 0.15
 SPIKE_SHARE = 0.05
 SAMPLE_ROWS = 4000
 FEWEST_REPEATS = 100
+FEWEST_PAIRED_ROWS = 50
 SHAKE = 0.2
 # Folded back at the cell's edges, a shake this wide is uniform over the cell.
 WHOLE_CELL = 2.0
@@ -59,6 +60,10 @@ def _tied_columns(table: Table) -> Bools:
     unexplained = 1 / np.diag(np.linalg.inv(centred.T @ centred + 1e-6 * np.eye(centred.shape[1])))
     # Many columns explain a part of any other by chance. A column that is constant here explains nothing.
     close = (unexplained < MOST_UNEXPLAINED * (1 - centred.shape[1] / len(sample))) & centred.any(axis=0)
+    if (gaps := sample.isna().any().to_numpy()).any():
+        # Gaps dilute the above, so columns that have them are also compared pair by pair.
+        follows = ranks.corr(min_periods=FEWEST_PAIRED_ROWS).to_numpy() ** 2 > 1 - MOST_UNEXPLAINED
+        close |= (follows & (gaps | gaps[:, None]) & ~np.eye(len(gaps), dtype=bool)).any(axis=0)
 
     values = sample.to_numpy()
     others = np.roll(values, len(values) // 2, axis=0)  # equal to these only by chance

@@ -50,8 +50,7 @@ class Twin(Method[ModelT], TransformerMixin, BaseEstimator):
 
         The index is kept, so a sensitive attribute that is an index level is still there.
         """
-        if self._rewrites_label:
-            raise ValueError("With sanitize_label=True the label is needed: call transform_with_label(X, y).")
+        self._require_no_label()
         return self._repair(as_frame(X), None)[0]
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
@@ -60,6 +59,10 @@ class Twin(Method[ModelT], TransformerMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
+
+    def _require_no_label(self) -> None:
+        if self._rewrites_label:
+            raise ValueError("With sanitize_label=True the label is needed: call fit, then transform_with_label(X, y).")
 
     def _rows(self, frame: pd.DataFrame, attributes: Sequence[str], labels: ArrayLike | None) -> Rows:
         features, sensitive = split_sensitive(frame, attributes, "prot_attr")

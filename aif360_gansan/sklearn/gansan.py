@@ -19,6 +19,11 @@ from .base import Twin
 class GANSan(GANSanMethod, Twin[Trained]):
     __doc__ = join_docs(GANSanMethod, Twin, Method)
 
+    def fit_transform(self, X: Any, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> pd.DataFrame:
+        """`fit`, then `transform` of the same rows."""
+        self._require_no_label()  # before the training, not after it
+        return self.fit(X, y, sample_weight).transform(X)
+
     def transform_with_label(self, X: Any, y: ArrayLike) -> tuple[pd.DataFrame, pd.Series]:
         """Sanitize `X` and its label together. The label only changes with `sanitize_label=True`."""
         repaired, labels = self._repair(as_frame(X), y)

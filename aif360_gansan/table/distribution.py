@@ -64,6 +64,8 @@ class Distribution:
         In a continuous column the smaller groups take their detail from the largest. The map between
         them then has few parameters, whose errors would add up to a leak over many columns.
         """
+        if np.isnan(values).all():
+            values = np.full(len(values), column.low)
         present = ~np.isnan(values)
         pooled = cls.fit(column, values[present], table.weights[present])
         members = [present & (table.groups == group) for group in range(table.n_groups)]

@@ -10,7 +10,6 @@ from scipy.stats import rankdata
 from .arrays import Bools, Floats
 from .fields import factorize, holds_numbers
 
-MAX_CLASSES = 20
 LABEL_COLUMN = "(label)"
 
 
@@ -63,14 +62,13 @@ def read_labels(labels: ArrayLike, n_rows: int) -> pd.Series:
     return series
 
 
-def label_targets(labels: pd.Series) -> Floats | None:
-    """Targets in [0, 1] that stand for a label: its rank if it has an order, else its commonest classes."""
+def label_outcome(labels: pd.Series) -> Floats | None:
+    """A number in [0, 1] for a label: its rank if it has an order, else whether it is the commonest class."""
     codes, classes = factorize(labels)
     if len(classes) < 2:
         return None
     if len(classes) == 2:
-        return (codes == np.argmax([str(label) for label in classes])).astype(float)[:, None]
+        return (codes == np.argmax([str(label) for label in classes])).astype(float)
     if holds_numbers(labels):
-        return ((rankdata(labels.to_numpy(float)) - 0.5) / len(labels))[:, None]
-    commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CLASSES]
-    return (codes[:, None] == commonest).astype(float)
+        return (rankdata(labels.to_numpy(float)) - 0.5) / len(labels)
+    return (codes == np.bincount(codes).argmax()).astype(float)

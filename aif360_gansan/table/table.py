@@ -18,7 +18,7 @@ class Table:
         groups: Each row's group, as a code below `n_groups`.
         weights: Positive instance weights.
         frozen: Names of the columns that must not change.
-        outcome: The label as rows by targets in [0, 1]. Only there at fit, and only if given.
+        outcome: The label as a number in [0, 1]. Only there at fit, and only if given.
     """
 
     columns: tuple[Column, ...]

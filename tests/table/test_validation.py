@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 
 from aif360_gansan.sklearn import PercentileEquivalence
 from aif360_gansan.table.groups import Groups
-from aif360_gansan.table.rows import label_targets
+from aif360_gansan.table.rows import label_outcome
 
 N = 300
 FRAME = pd.DataFrame({"sex": ["F", "M"] * (N // 2), "age": np.arange(N), "job": ["a", "b", "c"] * (N // 3)})
@@ -35,11 +35,11 @@ def test_there_may_be_256_groups():
 
 
 def test_a_label_becomes_targets_from_zero_to_one():
-    assert label_targets(pd.Series(["yes", "no", "yes"])).tolist() == [[1], [0], [1]]
-    assert label_targets(pd.Series(["b", "a", "c", "a"])).tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 1], [1, 0, 0]]
-    assert label_targets(pd.Series([1, 1])) is None
+    assert label_outcome(pd.Series(["yes", "no", "yes"])).tolist() == [1, 0, 1]
+    assert label_outcome(pd.Series(["b", "a", "c", "a"])).tolist() == [0, 1, 0, 1]
+    assert label_outcome(pd.Series([1, 1])) is None
     amounts = [5.5, -1, 80, 5.5]
-    np.testing.assert_allclose(label_targets(pd.Series(amounts))[:, 0], (rankdata(amounts) - 0.5) / 4)
+    np.testing.assert_allclose(label_outcome(pd.Series(amounts)), (rankdata(amounts) - 0.5) / 4)
 
 
 @pytest.mark.parametrize(

@@ -23,11 +23,11 @@ Weights = dict[str, torch.Tensor]
 
 
 class Checkpoint:
-    def __init__(self, folder: Path, table: Table, plan: Plan) -> None:
-        layout = [(column.name, type(column).__name__, column.name in table.frozen) for column in table.columns]
-        digest = hashlib.sha256(repr((VERSION, plan, layout)).encode())
-        for array in (table.values, table.groups, table.weights, table.outcome):
-            digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+    def __init__(self, folder: Path, training: Table, validation: Table, plan: Plan) -> None:
+        digest = hashlib.sha256(repr((VERSION, plan, training.columns, sorted(training.frozen))).encode())
+        for table in (training, validation):
+            for array in (table.values, table.groups, table.weights, table.outcome):
+                digest.update(b"" if array is None else np.ascontiguousarray(array).data)
         self.path = folder / f"gansan-{digest.hexdigest()[:20]}.pt"
         try:
             folder.mkdir(parents=True, exist_ok=True)

@@ -71,11 +71,14 @@ class Judge:
             errors += self._cross_fitted_errors(sanitized)
         if self.studied is not None:
             errors += self._errors(_sanitized(self.studied, sanitizer, rng), sanitized, thorough=True)
+        # Rows that vary as little as the largest group's have moved to it, not collapsed.
+        largest = table.groups == table.group_shares.argmax()
+        usual_spread = min(_spread(before, table.weights), _spread(before[largest], table.weights[largest]))
         return Score(
             ber=min(errors, default=np.nan),
             fidelity=1 - float(np.average(np.abs(after - before).mean(axis=1), weights=table.weights)),
             cells_changed=float(np.average(changed.sum(axis=1), weights=table.weights)),
-            spread=_spread(after, table.weights) / _spread(before, table.weights),
+            spread=_spread(after, table.weights) / usual_spread,
         )
 
     def _cross_fitted_errors(self, table: Table) -> list[float]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...table.groups import Groups
-from ...table.messages import warn
+from ...table.messages import listing, warn
 from ...table.table import Table
 from ..base import Method
 from ..options import require_between, require_choice, require_count, require_flag
@@ -22,6 +22,8 @@ from .search import least_damage
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from .judge import Judge
 
 Self = TypeVar("Self", bound="GANSanMethod")
 
@@ -125,7 +127,7 @@ class GANSanMethod(Method[Trained]):
         if self.target_ber is None:
             trained = training.run(plan)
         else:
-            _require_measurable(self.target_ber, judge.chance if judge.can_attack else None)
+            _require_measurable(self.target_ber, groups, judge)
             trained = least_damage(lambda alpha: training.run(replace(plan, alpha=alpha)), self.target_ber)
         if (spread := trained.selected.score.spread) < LEAST_SPREAD:
             warn(
@@ -140,8 +142,14 @@ class GANSanMethod(Method[Trained]):
         return Plan(self.recipe, float(self.alpha), epochs, discriminator_steps, bool(self.blur), seed)
 
 
-def _require_measurable(target_ber: float, chance: float | None) -> None:
-    if chance is None:
-        raise ValueError("target_ber needs two groups of at least 20 rows, to measure the BER on. Set alpha instead.")
-    if target_ber > chance:
-        raise ValueError(f"target_ber should be at most {chance:.3g}, the BER of blind guessing, got {target_ber!r}.")
+def _require_measurable(target_ber: float, groups: Groups, judge: "Judge") -> None:
+    judged = set(judge.validation.groups.tolist()) if judge.can_attack else set()
+    if unjudged := [name for code, name in enumerate(groups.names) if code not in judged]:
+        raise ValueError(
+            f"target_ber needs 20 rows of every group to measure the BER on, and cannot for {listing(unjudged)}. "
+            "Merge small groups, or set alpha instead."
+        )
+    if target_ber > judge.chance:
+        raise ValueError(
+            f"target_ber should be at most {judge.chance:.3g}, the BER of blind guessing, got {target_ber!r}."
+        )

@@ -20,7 +20,6 @@ def equivalent_chances(table: Table, reference: int, rng: np.random.Generator) -
     if table.outcome is None:
         return np.full(len(table), 0.5)
     sample = thinned(table, MOST_ROWS, rng)
-    assert sample.outcome is not None
     model = HistGradientBoostingRegressor(
         max_iter=30,
         learning_rate=0.2,
@@ -30,7 +29,7 @@ def equivalent_chances(table: Table, reference: int, rng: np.random.Generator) -
         random_state=0,
     )
     weights = None if np.ptp(sample.weights) == 0 else sample.weights / sample.weights.mean()
-    model.fit(np.c_[training_values(sample), sample.groups], sample.outcome[:, 0], sample_weight=weights)
+    model.fit(np.c_[training_values(sample), sample.groups], sample.outcome, sample_weight=weights)
     chances = model.predict(np.c_[table.values, table.groups]).clip(0, 1)
     members = [table.groups == group for group in range(table.n_groups)]
     distributions = [Distribution.empirical(chances[rows], table.weights[rows]) for rows in members]

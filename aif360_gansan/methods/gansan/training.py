@@ -32,7 +32,7 @@ class Training:
 
     @torch.enable_grad()
     def run(self, plan: Plan) -> Trained:
-        checkpoint = self.checkpoint_dir and Checkpoint(self.checkpoint_dir, self.table, plan)
+        checkpoint = self.checkpoint_dir and Checkpoint(self.checkpoint_dir, self.table, self.judge.validation, plan)
         recipe = FastTrainer if plan.recipe == "fast" else PaperTrainer
         trainer = recipe(self.table, plan, find_device(self.device), np.random.default_rng(plan.seed))
         epochs, best = checkpoint.restore(trainer) if checkpoint else ([], {})

@@ -9,6 +9,7 @@ from ...table.columns import Numeric
 from ...table.distribution import Distribution
 from ...table.noise import RowNoise
 from .coupling import least_change
+from .targets import WeightedDistributions, mean_quantile
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class NumberMap:
 
     column: Numeric
     sources: tuple[Distribution, ...]
-    targets: tuple[tuple[float, Distribution], ...]
+    targets: WeightedDistributions
     missing: CategoryMap | None
     random_ties: bool
     repair_level: float
@@ -72,7 +73,7 @@ class NumberMap:
         return repaired
 
     def _quantile(self, percentiles: Floats) -> Floats:
-        return np.sum([share * target.quantile(percentiles) for share, target in self.targets], axis=0)
+        return mean_quantile(self.targets, percentiles)
 
     def _part_way(self, values: Floats, equivalent: Floats, noise: RowNoise) -> Floats:
         if self.repair_level == 0:

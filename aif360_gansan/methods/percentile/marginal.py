@@ -15,7 +15,7 @@ from ...table.table import Table
 from ..base import Method
 from ..options import require_between, require_choice
 from .maps import CategoryMap, NumberMap
-from .targets import TARGETS, Target, target_mix
+from .targets import TARGETS, Target, target_distributions, target_mix
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class PercentileMethod(Method[MarginalModel]):
     """Gives people at the same percentile of their own group the same value, column by column.
 
     A number x from group a becomes F^-1(F_a(x)), where F_a is the group's distribution function and
-    F the target's, so order within a group is kept. A value beyond the training range becomes the
-    target's extreme. A category is kept with probability min(1, target share / group share).
+    F the target's, so order within a group is kept. A moved value stays in the training range. A
+    category is kept with probability min(1, target share / group share).
 
     Every column ends up independent of the group, but combinations of columns do not: a model can
     still infer the attribute from those. `JointPercentileEquivalence` repairs them too.
@@ -69,14 +69,10 @@ class PercentileMethod(Method[MarginalModel]):
         if isinstance(column, Categorical):
             return self._category_map(values, len(column.levels), table)
         present = ~np.isnan(values)
-        *sources, pooled = self._distributions(column, values if present.any() else np.zeros(len(values)), table)
-        if self.target == "pooled":
-            targets = [(1.0, pooled)]
-        else:
-            mix = target_mix(self.target, table.group_shares)
-            targets = [(share, source) for share, source in zip(mix, sources, strict=True) if share]
+        *sources, pooled = self._distributions(column, values, table)
+        targets = target_distributions(self.target, target_mix(self.target, table.group_shares), sources, pooled)
         missing = self._category_map((~present).astype(float), 2, table) if column.has_missing else None
-        return NumberMap(column, tuple(sources), tuple(targets), missing, self.ties == "random", self.repair_level)
+        return NumberMap(column, tuple(sources), targets, missing, self.ties == "random", self.repair_level)
 
     def _category_map(self, codes: Floats, n_levels: int, table: Table) -> CategoryMap:
         mix = target_mix(self.target, table.group_shares)
@@ -84,7 +80,7 @@ class PercentileMethod(Method[MarginalModel]):
 
     def _distributions(self, column: Numeric, values: Floats, table: Table) -> tuple[Distribution, ...]:
         """Each group's, and then the pooled one."""
-        if self.ties == "random":
+        if self.ties == "random" or np.isnan(values).all():
             return Distribution.by_group(column, values, table)
         present = ~np.isnan(values)
         members = [present & (table.groups == group) for group in range(table.n_groups)]

@@ -83,6 +83,8 @@ def test_an_unseeded_run_resumes_too(tmp_path, trained_epochs):
 
 def test_other_rows_or_options_get_a_checkpoint_of_their_own(tmp_path):
     changes = [{}, {"alpha": 0.5}, {"random_state": 1}, {"frozen_features": "job"}, {"frame": people(400, seed=1)}]
+    # Among twenty rows, some are held out.
+    changes += [{"frame": ROWS.assign(score=ROWS["score"].mask(ROWS.index == row, 7))} for row in range(20)]
     for change in changes:
         fit(epochs=1, checkpoint_dir=tmp_path, **change)
     assert len(list(tmp_path.iterdir())) == len(changes)
@@ -115,6 +117,23 @@ def test_divergence_is_an_error(recipe, module, rate, monkeypatch):
     monkeypatch.setattr(module, rate, 1e38)
     with pytest.raises(FloatingPointError, match="diverged in epoch 1"):
         fit(recipe=recipe)
+
+
+@pytest.mark.filterwarnings("error:GANSan collapsed")
+def test_becoming_as_alike_as_the_largest_group_is_no_collapse():
+    frame = ROWS[["sex"]].assign(score=ROWS["score"].where(ROWS["sex"] == "F"))
+    assert fit(frame).transform(frame)["score"].isna().mean() > 0.9
+
+
+def test_target_ber_refuses_a_group_too_small_to_attack():
+    with pytest.raises(ValueError, match=r"target_ber needs 20 rows of every group .* 'X'"):
+        fit(ROWS.assign(sex=ROWS["sex"].mask(ROWS.index < 18, "X")), target_ber=0.4)
+
+
+def test_fit_transform_refuses_a_sanitized_label_before_training(trained_epochs):
+    with pytest.raises(ValueError, match="transform_with_label"):
+        GANSan(prot_attr="sex", sanitize_label=True).fit_transform(ROWS, ROWS["owns"])
+    assert not trained_epochs
 
 
 def test_collapse_is_a_warning():

@@ -1,6 +1,7 @@
 """P(cell | context, group): a softmax regression for each group, over the context and shared hidden units."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -39,8 +40,7 @@ class Conditional:
 
     def mixed(self, context: Floats, mix: Floats) -> Floats:
         """Rows by cells, for a mixture of the groups."""
-        groups = np.flatnonzero(mix).tolist()
-        return np.sum([mix[group] * self._of_group(context, group) for group in groups], axis=0)
+        return reduce(np.add, (mix[group] * self._of_group(context, group) for group in np.flatnonzero(mix).tolist()))
 
     def calibrated(self, context: Floats, targets: Floats, groups: Ints, weights: Floats) -> "Conditional":
         """The same, with each group's predicted shares made equal to its observed ones."""

@@ -64,17 +64,19 @@ class JointMethod(Method[Chain]):
 
         merit, earlier, steps = None, [], {}
         if table.outcome is not None:
-            merit = Merit.fit(table, table.outcome[:, 0], signals, rng)
+            merit = Merit.fit(table, table.outcome, signals, rng)
             earlier.append(merit.signal(signals, table.groups, RowNoise.fresh(len(table), rng)))
         repaired = table.values.copy(order="F")
         for done, position in enumerate(order):
             if table.columns[position].name not in table.frozen:
-                move = self._move(table, position, order[:done], cells[position])
+                own = cells[position]
+                move = self._move(table, position, order[:done], own)
                 step = _fit_step(table, position, Parents.choose(earlier, signals[position]), earlier, move, rng)
                 noise = RowNoise.fresh(len(table), rng)
                 released = step.apply(table, repaired, earlier, mix, noise, np.float32)
-                if isinstance(move, SmoothMove):
-                    polish = move.fit_polish(released, table, position, self.target)
+                # Beside a frozen column the groups' distributions must go on differing.
+                if isinstance(move, SmoothMove) and isinstance(own, NumberCells) and not table.frozen:
+                    polish = move.fit_polish(released, table, own, self.target)
                     step = replace(step, move=replace(move, polish=polish))
                     released = polish.apply(released, table.groups, noise)
                 repaired[:, position], steps[position] = released, step

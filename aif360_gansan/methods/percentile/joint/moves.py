@@ -13,7 +13,7 @@ from ...cells import Cells, NumberCells
 from ...texture import WHOLE_CELL, shaken
 from ..coupling import least_change, percentile_of, point_at
 from ..maps import NumberMap
-from ..targets import Target, target_mix
+from ..targets import Target, WeightedDistributions, mean_quantile, target_distributions, target_mix
 from .trend import Trend
 
 
@@ -67,7 +67,7 @@ class SmoothMove:
     n_slices: int
     trend: Trend | None
     sources: tuple[Distribution, ...]
-    targets: tuple[tuple[float, Distribution], ...]
+    targets: WeightedDistributions
     mix: Floats
     blur: float
     polish: NumberMap | None = None
@@ -79,16 +79,16 @@ class SmoothMove:
         if trend is not None:
             residuals = trend.remove(table.values[:, position], table.values, table.groups)
             *sources, pooled = Distribution.by_group(Numeric.infer("", residuals), residuals, table)
-        targets = _targets(sources, pooled, mix, target)
+        targets = target_distributions(target, mix, sources, pooled)
         # A trend keeps ties between smooth columns intact, so they need no blur.
         blur = 0.0 if cells.blur == WHOLE_CELL else cells.blur
         return cls(cells.column, cells.bins.n_intervals, trend, tuple(sources), targets, mix, blur)
 
-    def fit_polish(self, released: Floats, table: Table, position: int, target: Target) -> NumberMap:
+    def fit_polish(self, released: Floats, table: Table, cells: NumberCells, target: Target) -> NumberMap:
         """The map from what the move `released` for `table` onto the target's distribution."""
-        *originals, pooled = Distribution.by_group(self.column, table.values[:, position], table)
+        *originals, pooled = cells.distributions
         *sources, _ = Distribution.by_group(self.column, released, table)
-        targets = _targets(originals, pooled, self.mix, target)
+        targets = target_distributions(target, self.mix, originals, pooled)
         sources = [targets[0][1] if share == 1 else source for share, source in zip(self.mix, sources, strict=True)]
         return NumberMap(self.column, tuple(sources), targets, None, True, 1.0)
 
@@ -110,7 +110,7 @@ class SmoothMove:
 
     def release(self, place: Place, table: Table, position: int, repaired: Floats, noise: RowNoise) -> Floats:
         percentiles = (place.cells + shaken(place.positions, self.blur, noise.uniform(0))) / self.n_slices
-        values = np.sum([share * target.quantile(percentiles) for share, target in self.targets], axis=0)
+        values = mean_quantile(self.targets, percentiles)
         if self.trend is not None:
             values = self.trend.restore(values, repaired, self.mix)
         values = np.where(place.cells == self.n_slices, np.nan, self.column.snap(values))
@@ -118,14 +118,6 @@ class SmoothMove:
 
 
 Move = CellMove | SmoothMove
-
-
-def _targets(
-    sources: list[Distribution], pooled: Distribution, mix: Floats, target: Target
-) -> tuple[tuple[float, Distribution], ...]:
-    if target == "pooled":
-        return ((1.0, pooled),)
-    return tuple((share, source) for share, source in zip(mix, sources, strict=True) if share)
 
 
 def _same_percentile(place: Place, source: Floats, target: Floats, has_missing: bool, noise: RowNoise) -> Place:

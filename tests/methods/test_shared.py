@@ -1,0 +1,108 @@
+"""What the methods share: derived columns, fine structure, sampling and targets."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from aif360_gansan.datasets import to_frame
+from aif360_gansan.methods.derived import Derived
+from aif360_gansan.methods.sampling import held_out, spread_draws, thinned
+from aif360_gansan.methods.texture import SHAKE, WHOLE_CELL, blurs, is_smooth, shaken
+from aif360_gansan.sklearn import GANSan, JointPercentileEquivalence, PercentileEquivalence
+from tests.attack import attack
+from tests.data import load
+from tests.methods import tables
+from tests.methods.tables import as_table
+
+ROWS = tables.people(3000)
+OPTIONS = {"prot_attr": "sex", "random_state": 0}
+PERCENTILES = [PercentileEquivalence, JointPercentileEquivalence]
+
+
+def test_adults_one_rule_and_one_marked_column_are_found():
+    adult = to_frame(load("adult"))
+    table = as_table(adult.assign(sex=adult["sex"].astype(str).str[0]))
+    names = np.array([column.name for column in table.columns])
+    assert [(names[r.parent], names[r.child]) for r in Derived.find(table).rules] == [("education", "education-num")]
+    assert blurs(table)[names == "fnlwgt"] == SHAKE
+    assert not blurs(table)[np.isin(names, ["age", "capital-gain", "hours-per-week"])].any()
+
+
+def test_one_exception_breaks_a_rule():
+    band = (ROWS["kids"] > 1).to_numpy(copy=True)
+    assert len(Derived.find(as_table(ROWS.assign(band=band))).rules) == 1
+    band[1234] ^= True
+    assert not Derived.find(as_table(ROWS.assign(band=band))).rules
+
+
+@pytest.mark.parametrize("method", [GANSan, JointPercentileEquivalence])
+def test_freezing_a_derived_column_keeps_its_parent_too(method):
+    frame = ROWS[:600].assign(band=ROWS["score"] > 9)
+    with pytest.warns(UserWarning, match="'score' is left unchanged too: the frozen 'band'"):
+        repaired = method(frozen_features="band", **OPTIONS).fit_transform(frame)
+    pd.testing.assert_frame_equal(repaired[["score", "band"]], frame[["score", "band"]])
+    assert not repaired["job"].equals(frame["job"])
+
+
+def test_a_column_that_follows_a_frozen_one_adds_no_leak():
+    train, new = tables.train_and_new(tables.correlated, 6000)
+    repaired = JointPercentileEquivalence(frozen_features="height", **OPTIONS).fit(train).transform(new)
+    assert attack(repaired, new["sex"], network=True) > attack(new[["height"]], new["sex"], network=True) - 0.02
+
+
+@pytest.mark.parametrize("missing", [0, 0.4])
+def test_columns_that_follow_each_other_are_found_despite_gaps(missing):
+    rng = np.random.default_rng(0)
+    twice = (2 * ROWS["score"] + rng.normal(0, 0.3, len(ROWS))).mask(rng.random(len(ROWS)) < missing)
+    assert blurs(as_table(ROWS[["sex", "score", "gain"]].assign(twice=twice))).tolist() == [WHOLE_CELL, 0, WHOLE_CELL]
+
+
+def test_spikes_and_round_amounts_are_not_smooth():
+    columns = [ROWS["score"].round(1), tables.spikes(3000)["hours"], tables.round_amounts(3000)["paid"]]
+    assert [is_smooth(column.to_numpy(float)) for column in columns] == [True, False, False]
+
+
+@pytest.mark.parametrize("width", [SHAKE, WHOLE_CELL])
+def test_a_shake_keeps_an_even_spread_even(width):
+    positions, uniform = np.random.default_rng(0).random((2, 100_000))
+    np.testing.assert_allclose(np.histogram(shaken(positions, width, uniform), 10, (0, 1))[0], 10_000, rtol=0.04)
+
+
+@pytest.mark.parametrize("method", PERCENTILES)
+def test_a_number_that_the_largest_group_never_has(method):
+    frame = ROWS[["sex", "job"]].assign(score=ROWS["score"].where(ROWS["sex"] == "F"))
+    assert method(target="largest", **OPTIONS).fit_transform(frame)["score"].isna().mean() > 0.995
+
+
+@pytest.mark.parametrize("method", PERCENTILES)
+def test_a_barycentre_of_many_groups_is_the_same_for_one_row(method):
+    frame = ROWS[["score", "job"]].assign(sex=ROWS.index % 12)
+    repair = method(target="barycentre", **OPTIONS).fit(frame)
+    alone = pd.concat([repair.transform(frame[row : row + 1]) for row in range(30)])
+    pd.testing.assert_frame_equal(alone, repair.transform(frame)[:30], check_exact=True)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scale", [2.0**-700, 2.0**700])
+def test_only_the_ratios_of_weights_matter(scale):
+    weights, repair = 1.0 + ROWS.index % 3, JointPercentileEquivalence(**OPTIONS)
+    expected = repair.fit_transform(ROWS, sample_weight=weights)
+    pd.testing.assert_frame_equal(repair.fit_transform(ROWS, sample_weight=scale * weights), expected)
+
+
+def test_each_row_is_drawn_as_often_as_is_due():
+    chances = np.random.default_rng(0).random(50)
+    counts = np.bincount(spread_draws(chances, 1000, np.random.default_rng(1)), minlength=50)
+    assert np.abs(counts - 1000 * chances / chances.sum()).max() < 1
+
+
+def test_thinning_spares_the_small_group_and_keeps_the_shares():
+    table = as_table(ROWS)
+    thin = thinned(table, 2000, np.random.default_rng(0))
+    assert np.bincount(thin.groups).tolist() == [900, pytest.approx(1100, abs=60)]
+    np.testing.assert_allclose(thin.group_shares, table.group_shares, atol=0.015)
+
+
+def test_a_cap_on_held_out_rows_does_not_leave_a_small_group_out():
+    groups = np.repeat([0, 1, 2], [99_000, 900, 100])
+    assert np.bincount(groups[held_out(groups, 0.1, 1000, np.random.default_rng(0))]).tolist() == [990, 50, 10]
