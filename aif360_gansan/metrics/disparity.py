@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..table.arrays import Bools, Floats, Ints, cross_count
 from ..table.messages import warn
-from .vectors import favored_rows, finite_numbers, group_codes, read_vectors, rows_equal_to
+from .vectors import favored_rows, finite_numbers, group_codes, read_vectors, require_decisions, rows_equal_to
 
 
 def demographic_parity_gap(
@@ -60,6 +60,7 @@ def equalized_odds_gap(
     """
     (truth, decided, members), weights = read_vectors(sample_weight, y_true=y_true, y_pred=y_pred, groups=groups)
     codes, favored, rows = group_codes(members), favored_rows(decided, favorable), rows_equal_to(truth, label, "label")
+    require_decisions(truth)
     present, remaining = np.unique(codes[rows], return_inverse=True)
     if absent := codes.max() + 1 - len(present):
         warn(f"{absent} group(s) have no row whose true label is {label!r}, so they are left out of the gap.")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .vectors import equal_rows, group_codes, read_vectors
+from .vectors import group_codes, read_vectors, right_guesses
 
 
 def balanced_error_rate(groups: ArrayLike, guesses: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
@@ -21,7 +21,7 @@ def balanced_error_rate(groups: ArrayLike, guesses: ArrayLike, *, sample_weight:
         0.5
     """
     (truth, guessed), weights = read_vectors(sample_weight, groups=groups, guesses=guesses)
-    codes, wrong = group_codes(truth), ~equal_rows(truth, guessed)
+    codes, wrong = group_codes(truth), ~right_guesses(truth, guessed)
     return float(np.mean(np.bincount(codes, weights * wrong) / np.bincount(codes, weights)))
 
 
@@ -38,4 +38,4 @@ def sensitive_accuracy(groups: ArrayLike, guesses: ArrayLike, *, sample_weight: 
         0.75
     """
     (truth, guessed), weights = read_vectors(sample_weight, groups=groups, guesses=guesses)
-    return float(np.average(equal_rows(truth, guessed), weights=weights))
+    return float(np.average(right_guesses(truth, guessed), weights=weights))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..methods.options import require_between
-from .vectors import equal_rows, finite_numbers, read_vectors, rows_equal_to
+from .vectors import equal_rows, finite_numbers, read_vectors, require_decisions, rows_equal_to
 
 
 def agreement(y_pred: ArrayLike, y_other: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
@@ -22,6 +22,7 @@ def agreement(y_pred: ArrayLike, y_other: ArrayLike, *, sample_weight: ArrayLike
         0.75
     """
     (first, second), weights = read_vectors(sample_weight, y_pred=y_pred, y_other=y_other)
+    require_decisions(first, second)
     return float(np.average(equal_rows(first, second), weights=weights))
 
 

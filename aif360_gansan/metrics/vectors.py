@@ -31,6 +31,7 @@ def group_codes(groups: pd.Series) -> Ints:
 def rows_equal_to(series: pd.Series, value: Hashable, parameter: str) -> Bools:
     """The rows that hold `value`, of which there must be one."""
     codes, seen = factorize(series)
+    value = _with_plain_gaps(value)
     if value not in seen:
         raise ValueError(f"{parameter}={value!r} does not occur in {series.name}, which holds {listing(seen)}.")
     return codes == seen.index(value)
@@ -39,9 +40,31 @@ def rows_equal_to(series: pd.Series, value: Hashable, parameter: str) -> Bools:
 def favored_rows(y_pred: pd.Series, favorable: Hashable) -> Bools:
     """The rows decided favourably. Only a model that always decides alike may have none."""
     seen = factorize(y_pred)[1]
-    if len(seen) == 1 and favorable not in seen:
-        return np.zeros(len(y_pred), dtype=bool)
-    return rows_equal_to(y_pred, favorable, "favorable")
+    never = len(seen) == 1 and favorable not in seen
+    rows = np.zeros(len(y_pred), dtype=bool) if never else rows_equal_to(y_pred, favorable, "favorable")
+    require_decisions(y_pred)
+    return rows
+
+
+def require_decisions(*vectors: pd.Series) -> None:
+    """Refuse scores, which would be counted as so many different decisions."""
+    for series in vectors:
+        if fractions := [value for value in factorize(series)[1] if isinstance(value, float) and value % 1 != 0]:
+            raise ValueError(
+                f"{series.name} should hold decisions but holds {listing(fractions, 3)}. "
+                "Turn probabilities into decisions first, as with scores >= 0.5."
+            )
+
+
+def right_guesses(groups: pd.Series, guesses: pd.Series) -> Bools:
+    """Where the guess is the group. One that is no group at all is a mistake, not a wrong guess."""
+    right, known = equal_rows(groups, guesses), dict.fromkeys(factorize(groups)[1])
+    if unknown := [guess for guess in factorize(guesses)[1] if guess not in known]:
+        raise ValueError(
+            f"guesses should be among the groups, {listing(known)}, but holds {listing(unknown, 3)}. "
+            "Pass one group a row, in the same coding: the output of predict, not of predict_proba."
+        )
+    return right
 
 
 def equal_rows(first: pd.Series, second: pd.Series) -> Bools:
@@ -64,13 +87,22 @@ def finite_numbers(series: pd.Series) -> Floats:
     return values
 
 
+def _with_plain_gaps(value: Hashable) -> Hashable:
+    """A group's name as the vectors have it, with None for every kind of missing value."""
+    if isinstance(value, tuple):
+        return tuple(map(_with_plain_gaps, value))
+    return None if pd.api.types.is_scalar(value) and pd.isna(value) else value
+
+
 def _vector(name: str, values: ArrayLike) -> pd.Series:
     if isinstance(values, pd.Series | pd.Index):
         series = pd.Series(values.array, name=name)
     else:
         array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
         if array.ndim == 2 and array.shape[1] > 1 and name in ("groups", "guesses"):
-            return pd.Series(list(map(tuple, array.tolist())), name=name, dtype=object)
+            cells = array.astype(object)
+            cells[pd.isna(array)] = None
+            return pd.Series(list(map(tuple, cells.tolist())), name=name, dtype=object)
         if array.ndim == 0 or array.shape[1:] not in ((), (1,)):
             raise ValueError(f"{name} should hold one value a row, got shape {array.shape}.")
         series = pd.Series(array.ravel(), name=name)

@@ -122,6 +122,14 @@ def test_groups_may_be_combinations_or_missing():
     assert metrics.demographic_parity_gap(["yes", "no", "no"], ["F", None, np.nan], favorable="yes") == 1
 
 
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, np.float32("nan")])
+def test_the_missing_group_goes_by_any_name(gap):
+    groups = np.array([[np.nan, 1], [np.nan, 1], [0, 1], [0, 1]])
+    assert metrics.disparate_classification_impact([1, 0, 1, 1], groups[:, 0], unprivileged=gap) == 0.5
+    assert metrics.disparate_classification_impact([1, 0, 1, 1], groups, unprivileged=(gap, 1)) == 0.5
+    assert metrics.balanced_error_rate(groups, groups.copy()) == 0
+
+
 def test_a_model_that_refuses_everyone_has_no_gap():
     assert metrics.demographic_parity_gap([0, 0], ["F", "M"]) == 0
 
@@ -145,6 +153,14 @@ def test_a_group_without_the_label_has_no_rate():
         (lambda: metrics.balanced_error_rate(["F", "F"], ["F", "M"]), "one group"),
         (lambda: metrics.demographic_parity_gap(["no", "yes"], [0, 1]), "favorable=1 does not occur"),
         (lambda: metrics.demographic_parity_gap([0.2, 0.9], [0, 1]), "favorable=1 does not occur"),
+        (lambda: metrics.demographic_parity_gap([0.2, 1], [0, 1]), "y_pred should hold decisions"),
+        (lambda: metrics.demographic_parity_gap([0.2, 0.2], [0, 1]), "y_pred should hold decisions"),
+        (lambda: metrics.disparate_classification_impact([0.2, 1], [0, 1], unprivileged=0), "hold decisions"),
+        (lambda: metrics.equalized_odds_gap([0.2, 1], [0, 1], [0, 1], label=1), "y_true should hold decisions"),
+        (lambda: metrics.agreement([0, 1], np.float32([0.1, 0.9])), "y_other should hold decisions"),
+        (lambda: metrics.balanced_error_rate([0, 0, 1, 1], [0.1, 0.2, 0.9, 0.8]), "among the groups"),
+        (lambda: metrics.balanced_error_rate([0, 1], np.eye(2)), "not of predict_proba"),
+        (lambda: metrics.sensitive_accuracy([1, 2], [0, 1]), "groups, 1, 2, but holds 0"),
         (lambda: metrics.equalized_odds_gap([1, 2], [1, 2], [0, 1], label=0), "label=0 does not occur"),
         (lambda: metrics.disparate_classification_impact([0, 1], ["F", "M"], unprivileged="f"), "'F', 'M'"),
         (lambda: metrics.disparate_classification_impact([0, 1], ["F", "F"], unprivileged="F"), "one group"),
