@@ -19,7 +19,7 @@ from ..table.fields import (
     read_numbers,
 )
 from ..table.layout import as_names, plain_field, with_text_names
-from ..table.messages import listing, require_known
+from ..table.messages import listing, require_known, warn
 from ..table.rows import read_weights
 from .metadata import SCHEMA_KEY, ColumnRecord
 
@@ -50,8 +50,9 @@ def from_frame(
 ) -> BinaryLabelDataset:
     """Make a BinaryLabelDataset from an ordinary table.
 
-    Text, boolean and categorical columns become one-hot columns named `name=level`; a missing value
-    there is a level of its own. The index gives the instance names.
+    Text and categorical columns become one-hot columns named `name=level`; a missing value there is a
+    level of its own. A boolean column without missing values becomes 0 and 1 under its own name. The
+    index gives the instance names.
 
     Args:
         df: The table, which is left alone.
@@ -99,7 +100,7 @@ def from_frame(
             columns, record = {name: sides[name].codes}, {"dtype": sides[name].dtype}
         elif name == weights:
             columns, record["weights"] = {name: read_weights(series, len(frame))}, True
-        elif name in coded_categories or not isinstance(plain_field(series), NumberField):
+        elif name in coded_categories or not (_is_flag(series) or isinstance(plain_field(series), NumberField)):
             columns, record["levels"] = _one_hot(series)
         else:
             columns = {name: _complete_numbers(series)}
@@ -140,16 +141,23 @@ def _each_privileged(attributes: list[str], privileged: Any) -> dict[str, Select
 def _choose(series: pd.Series, selection: Any, parameter: str) -> tuple[list[Any], list[Any]]:
     """The column's values that the selection picks, and the others."""
     seen: list[Any] = sorted(factorize(series)[1], key=level_order)
+    wanted: list[Any] = []
     if callable(selection):
         chosen = [value for value in seen if value is not None and selection(value)]
     else:
-        wanted = list(selection) if pd.api.types.is_list_like(selection) else [selection]
+        listed = list(selection) if pd.api.types.is_list_like(selection) else [selection]
+        wanted = [None if pd.api.types.is_scalar(value) and pd.isna(value) else value for value in listed]
         chosen = [value for value in seen if value in wanted]
     others = [value for value in seen if value not in chosen]
     if not chosen or not others:
         raise ValueError(
             f"{parameter}={selection!r} should pick some values of column {series.name!r} but not all. "
             f"The column holds {listing(seen)}."
+        )
+    if absent := [value for value in wanted if value not in seen]:
+        warn(
+            f"{parameter} lists {listing(absent)}, which column {series.name!r} never holds. "
+            f"Check the spelling against {listing(seen)}."
         )
     return chosen, others
 
@@ -185,6 +193,11 @@ def _merged(series: pd.Series, chosen: list[Any], others: list[Any], words: tupl
     one, zero = (part[0] if len(part) == 1 else word for part, word in zip((chosen, others), words, strict=True))
     codes = series.isin(chosen).to_numpy(float)
     return _Sides(codes, np.ones(1), np.zeros(1), {1.0: level_label(one), 0.0: level_label(zero)}, None)
+
+
+def _is_flag(series: pd.Series) -> bool:
+    """Flags keep their names, by which those of `pandas.get_dummies` are known to be one category."""
+    return series.dtype.kind == "b" and not series.isna().any()
 
 
 def _one_hot(series: pd.Series) -> tuple[dict[str, Floats], dict[str, Hashable]]:

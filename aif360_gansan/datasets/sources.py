@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..table.messages import warn
+
 DATA_VARIABLE = "AIF360_GANSAN_DATA"
 DataHome = str | os.PathLike[str] | None
 
@@ -26,8 +28,7 @@ class Source:
     bundled: str | None = None
 
     def locate(self, data_home: DataHome) -> Path:
-        candidates = list(self._candidates(data_home))
-        if found := next((path for path in candidates if path.is_file()), None):
+        if found := next((path for path in self._candidates(data_home) if path.is_file()), None):
             return found
         advice = f"Put it in a folder and pass that as data_home= or set {DATA_VARIABLE} to it."
         if self.folder_url is None:
@@ -43,9 +44,14 @@ class Source:
             ) from error
 
     def _candidates(self, data_home: DataHome) -> Iterator[Path]:
-        for home in filter(None, [data_home, os.environ.get(DATA_VARIABLE)]):
-            yield Path(home).expanduser() / self.dataset / self.name
-            yield Path(home).expanduser() / self.name
+        for setting, home in [("data_home", data_home), (DATA_VARIABLE, os.environ.get(DATA_VARIABLE))]:
+            if not home:
+                continue
+            folder = Path(home).expanduser()
+            if not folder.is_dir():
+                warn(f"{setting} is {str(home)!r}, which is no folder, so other places are searched. Check the path.")
+            yield folder / self.dataset / self.name
+            yield folder / self.name
         for folder in _package_folders("aif360"):
             yield folder / "data" / "raw" / self.dataset / self.name
         if self.bundled:

@@ -188,3 +188,30 @@ def test_aif360s_german_comes_back_readable():
     first = table.iloc[0][["month", "status", "sex", "age", "credit"]]
     assert first.tolist() == [6, "A11", "Male", "Old", "Good Credit"]
     assert table["month"].dtype == "int64"
+
+
+@pytest.mark.parametrize("dtype", [bool, "boolean"])
+@pytest.mark.parametrize("named", [None, ["housing"]])
+def test_boolean_dummies_are_repaired_as_one_category_and_come_back_boolean(dtype, named):
+    def repaired(dtype):
+        table = pd.get_dummies(to_frame(load("german")), columns=["housing"], dtype=dtype)
+        dataset = convert(table, label="credit", favorable="good", privileged="male")
+        pd.testing.assert_frame_equal(to_frame(dataset), table)
+        repair = PercentileEquivalence(categorical_features=named, seed=0)
+        return to_frame(repair.fit_transform(dataset)).filter(like="housing")
+
+    flags = repaired(dtype)
+    pd.testing.assert_frame_equal(flags, repaired(int).astype(dtype))
+    assert (flags.sum(axis=1) == 1).all()
+
+
+@pytest.mark.parametrize("options", [{"favorable": ["yes", "typo"]}, {"privileged": ["M", "typo"]}])
+def test_a_listed_value_that_never_occurs_is_reported(options):
+    with pytest.warns(UserWarning, match=f"{next(iter(options))} lists 'typo'"):
+        convert(**options)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_missing_group_can_be_listed():
+    dataset = convert(sensitive="job", privileged=["clerk", np.nan])
+    assert dataset.privileged_protected_attributes[0].tolist() == [1, 2]

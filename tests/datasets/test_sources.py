@@ -37,6 +37,7 @@ def server(monkeypatch, tmp_path):
         thread.join()
 
 
+@pytest.mark.filterwarnings("ignore:.*which is no folder")
 def test_folders_are_searched_in_order_before_any_download(server, monkeypatch, tmp_path):
     monkeypatch.setenv("AIF360_GANSAN_DATA", str(tmp_path / "variable"))
     monkeypatch.setattr(sources, "_package_folders", lambda package: [tmp_path / package])
@@ -75,3 +76,10 @@ def test_a_failed_download_is_explained_and_not_kept(server, tmp_path, status, c
 def test_a_file_with_no_address_says_where_to_put_it(offline):
     with pytest.raises(FileNotFoundError, match=r"toy\.data was not found.*AIF360_GANSAN_DATA"):
         TOY.locate(None)
+
+
+def test_a_folder_that_does_not_exist_is_reported(offline, monkeypatch, tmp_path):
+    (tmp_path / "toy.data").touch()
+    monkeypatch.setenv("AIF360_GANSAN_DATA", str(tmp_path))
+    with pytest.warns(UserWarning, match="data_home is .*typo', which is no folder"):
+        assert TOY.locate(tmp_path / "typo") == tmp_path / "toy.data"
