@@ -39,6 +39,7 @@ class SPN(BaseEstimator):
     A query names values by a dict, and gets one answer, or by a DataFrame, and gets one for each row.
     Columns it leaves out are summed over. A number stands for the interval it falls in, so answers are
     probabilities, not densities. A missing value is a value like any other, not a column left out.
+    If `values` and `given` are both DataFrames, they must have the same index.
 
     Args:
         threshold: Two columns are dependent if their G-test's p-value is under this.
@@ -102,6 +103,12 @@ class SPN(BaseEstimator):
         frames = [query for query in (values, given) if isinstance(query, pd.DataFrame)]
         if len(frames) == 2 and len(asked) != len(known):
             raise ValueError(f"values and given should have the same rows, but have {len(asked)} and {len(known)}.")
+        if len(frames) == 2 and not asked.index.equals(known.index):
+            raise ValueError(
+                f"values and given should have the same index, but have {listing(asked.index[:3])}... and "
+                f"{listing(known.index[:3])}... Pair them by id with given.loc[values.index], or by position "
+                "with given.set_axis(values.index)."
+            )
         answers = self._density.log_probability(asked, known)
         return pd.Series(answers, index=frames[0].index) if frames else float(answers[0])
 

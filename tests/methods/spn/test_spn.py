@@ -162,6 +162,7 @@ def test_an_unseen_value_is_impossible(spn, values):
         (lambda spn: spn.probability({"visitors": "many"}), ValueError, "should hold numbers"),
         (lambda spn: spn.probability({"sky": "sun"}, given={"sky": "sun"}), ValueError, "both asked about and given"),
         (lambda spn: spn.probability(weather(2)[["sky"]], given=weather(3)[["coin"]]), ValueError, "same rows"),
+        (lambda spn: spn.probability(weather(3)[["sky"]], given=weather(3)[["coin"]][::-1]), ValueError, "same index"),
         (lambda spn: spn.expectation("sky"), ValueError, "Use distribution"),
         (lambda spn: spn.sample(0), ValueError, "n_rows"),
         (lambda spn: spn.sample(1, given=weather(2)), TypeError, "should be a dict"),
