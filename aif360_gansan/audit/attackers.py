@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
@@ -182,6 +182,11 @@ def _attacker(choice: Any) -> Attacker:
         return BUILT_IN[choice]
     if isinstance(choice, type) or not all(hasattr(choice, method) for method in ("fit", "predict", "get_params")):
         raise TypeError(f"An attacker should be a name or an instance of a scikit-learn classifier, got {choice!r}.")
+    if isinstance(choice, BaseEstimator) and not is_classifier(choice):
+        raise TypeError(
+            f"An attacker guesses groups, but {type(choice).__name__} is no classifier. Pass one such as "
+            "LogisticRegression(), or let your own inherit scikit-learn's ClassifierMixin."
+        )
     return partial(users_own, choice)
 
 

@@ -11,13 +11,13 @@ from ..methods.options import require_count
 from ..metrics.vectors import equal_rows
 from ..table.arrays import Bools, Floats, Ints, cross_count
 from ..table.fields import UNSEEN
-from ..table.frames import split_dataset
 from ..table.groups import Groups
-from ..table.layout import CategoricalFeatures, Layout, with_text_names
+from ..table.layout import CategoricalFeatures, Layout
 from ..table.messages import listing
 from .histograms import Histogram
-from .inputs import Data, Parts, Sensitive, Weights, dataset_labels, is_numbering, positions_of, row_ids, take_apart
+from .inputs import AS_FRAME, Data, Sensitive, Weights, take_apart
 from .limits import least_share_changed
+from .matching import line_up
 from .pairs import Pair, pair_up
 from .results import DamageAudit
 
@@ -47,7 +47,7 @@ def audit_damage(
             and rows by index or instance name.
         sensitive_attribute: A name in `original`, or a list whose combinations are the groups. Or the true
             values, as in `audit_leakage`. By default, the only protected attribute or named index level.
-        label: The label column of a DataFrame. A dataset knows its own.
+        label: The label column of a DataFrame. A dataset knows its own, and so names that of the other table.
         sample_weight: Instance weights, or their column in `original`. By default, its own if it is a dataset.
         categorical_features: Columns to treat as categories beyond those found, as in the methods.
         seed: Fixes the 2,000 rows on which a larger table's or group's diversity is estimated.
@@ -60,13 +60,20 @@ def audit_damage(
     """
     require_count("The seed", seed, least=0)
     parts = take_apart(original, sensitive_attribute, label, sample_weight, "original")
-    after, new_labels = _matching_rows(repaired, parts)
-    parts = parts.counted()
+    parts, after, new_labels = line_up(original, parts, repaired)
     if parts.features.columns.empty:
         raise ValueError("There is no column to audit beside the sensitive attribute and the label.")
     groups, layout = Groups.infer(parts.sensitive), Layout.infer(parts.features, categorical_features)
     rows = _Rows(groups.read(parts.sensitive), parts.weights)
     pairs = [pair_up(field, parts.features, after, rows.weights) for field in layout.fields]
+    expected = {source for pair in pairs for source in (*pair.sources, pair.column.name)}
+    weight_column = sample_weight if isinstance(sample_weight, str) else None
+    added = tuple(name for name in after.columns if name not in expected and name != weight_column)
+    if added and expected.isdisjoint(after.columns):
+        raise ValueError(
+            f"Columns are matched by name, but original has {listing(parts.features.columns, 3)} and repaired has "
+            f"{listing(added, 3)}: none in common. Give repaired the original's names, as with {AS_FRAME}."
+        )
 
     by_column = {pair.column.name: _column_damage(pair, rows) for pair in pairs}
     changed = np.array([figures["changed"] for figures in by_column.values()])
@@ -89,14 +96,12 @@ def audit_damage(
     columns.insert(0, "kind", ["categorical" if pair.is_categorical else "numeric" for pair in pairs])
     columns.insert(2, "least_changed", [_least_changed(pair, rows) for pair in pairs])
     per_group = pd.concat([figures.iloc[1:] for figures in by_column.values()])
-    expected = {source for pair in pairs for source in (*pair.sources, pair.column.name)}
-    expected |= {sample_weight} if isinstance(sample_weight, str) else set()
     return DamageAudit(
         attributes=groups.attributes,
         **{name: float(value) for name, value in summary.iloc[0].items()},
         least_categorical_cells_changed=float(columns["least_changed"].sum()),
         dropped_columns=tuple(pair.column.name for pair in pairs if pair.after is None),
-        added_columns=tuple(name for name in after.columns if name not in expected),
+        added_columns=added,
         columns=columns,
         groups=summary.iloc[1:].set_axis(names),
         columns_by_group=per_group.set_axis(pd.MultiIndex.from_product([columns.index, names])),
@@ -113,34 +118,6 @@ class _Rows:
         """The weighted mean over all rows, and then over each group's."""
         sums, masses = np.bincount(self.groups, self.weights * values), np.bincount(self.groups, self.weights)
         return np.r_[sums.sum() / masses.sum(), sums / masses]
-
-
-def _matching_rows(repaired: Data, parts: Parts) -> tuple[pd.DataFrame, pd.Series | None]:
-    """The repaired features and labels of the original's counted rows, in its order."""
-    ids, new_ids = parts.ids, row_ids(repaired, "repaired")
-    if len(new_ids) != len(ids):
-        raise ValueError(
-            f"original has {len(ids)} rows and repaired has {len(new_ids)}. Damage compares each row with its "
-            "repaired self, so pass the same rows."
-        )
-    positions = positions_of(new_ids, ids)
-    if positions is None and is_numbering(new_ids) and set(map(str, ids)) != set(map(str, new_ids)):
-        positions = np.arange(len(ids))  # The preprocessor dropped the index, as most of scikit-learn's do.
-    if positions is None or len(np.unique(positions)) < len(ids):
-        raise ValueError(
-            f"Rows are matched by index, but original's is {listing(ids[:3])}... and repaired's is "
-            f"{listing(new_ids[:3])}... If the rows are in the same order, give repaired the original's index."
-        )
-    if isinstance(repaired, pd.DataFrame):
-        features, name = with_text_names(repaired), getattr(parts.labels, "name", None)
-        labels = features.pop(name) if name in features else None
-    else:
-        features, labels = split_dataset(repaired, [])[0], dataset_labels(repaired)
-    features = features.drop(columns=parts.sensitive.columns, errors="ignore")
-    rows = np.argsort(positions)[parts.weights > 0]
-    if np.array_equal(rows, np.arange(len(ids))):
-        return features, labels
-    return features.iloc[rows], None if labels is None else labels.iloc[rows]
 
 
 def _column_damage(pair: Pair, rows: _Rows) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A user's DataFrame or AIF360 dataset, taken apart for an audit."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,27 +10,34 @@ from aif360.datasets import StructuredDataset
 from numpy.typing import NDArray
 
 from ..table.arrays import Floats
+from ..table.fields import factorize
 from ..table.frames import split_dataset, split_sensitive
 from ..table.layout import as_names, with_text_names
 from ..table.meanings import in_words
-from ..table.messages import listing, require_known
+from ..table.messages import listing, require_known, warn
 from ..table.rows import read_weights
 
 Data: TypeAlias = pd.DataFrame | StructuredDataset
 Values: TypeAlias = pd.Series | pd.DataFrame | NDArray[Any]
 Sensitive: TypeAlias = Hashable | Sequence[Hashable] | Values | None
 Weights: TypeAlias = str | Sequence[float] | pd.Series | NDArray[Any] | None
+AS_FRAME = "pd.DataFrame(array, columns=..., index=...)"
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """A table's rows, numbered from 0, with their ids and everything else that is not a feature set aside."""
+    """A table's rows, numbered from 0, with their ids and everything else that is not a feature set aside.
+
+    Attributes:
+        withheld: The names under which the table holds, or might hold, the sensitive attributes.
+    """
 
     features: pd.DataFrame
     sensitive: pd.DataFrame
     labels: pd.Series | None
     weights: Floats
     ids: pd.Index
+    withheld: list[str]
 
     def counted(self) -> "Parts":
         """The rows whose weight is not 0."""
@@ -38,10 +45,19 @@ class Parts:
         if rows.all():
             return self
         labels = None if self.labels is None else self.labels[rows]
-        return Parts(self.features[rows], self.sensitive[rows], labels, self.weights[rows], self.ids[rows])
+        features, sensitive, weights, ids = (
+            self.features[rows],
+            self.sensitive[rows],
+            self.weights[rows],
+            self.ids[rows],
+        )
+        return replace(self, features=features, sensitive=sensitive, labels=labels, weights=weights, ids=ids)
 
 
-def take_apart(data: Data, sensitive: Sensitive, label: Hashable | None, weights: Weights, parameter: str) -> Parts:
+def take_apart(
+    data: Data, sensitive: Sensitive, label: Hashable | None, weights: Weights, parameter: str, n_rows: int = 0
+) -> Parts:
+    """`n_rows` counts the rows of all the tables that a Series of values or weights serves, if there are several."""
     ids = row_ids(data, parameter)
     if isinstance(sensitive, list | tuple) and len(sensitive) == len(ids) > len(set(as_names(sensitive))):
         raise TypeError("A list in sensitive_attribute names columns. Pass the true values as a Series or an array.")
@@ -53,14 +69,23 @@ def take_apart(data: Data, sensitive: Sensitive, label: Hashable | None, weights
         features, attributes = split_dataset(data, names)
         attributes = pd.DataFrame({name: in_words(data, name, codes) for name, codes in attributes.items()})
     features = features.reset_index(drop=True)
-    if given is not None:
-        features, attributes = features.drop(columns=given.columns, errors="ignore"), given
+    truths = features if isinstance(data, pd.DataFrame) else _protected(data)
+    # A column that agrees with the values of its name shows that they went to the right rows.
+    if given is None or not any(name in truths and _same_groups(truths[name], given[name]) for name in given):
+        _warn_if_renumbered(ids, max(n_rows, len(ids)), sensitive_attribute=sensitive, sample_weight=weights)
+    attributes = attributes if given is None else given
+    withheld = list(attributes.columns)
+    if given is not None and not isinstance(data, pd.DataFrame):
+        withheld += _copies(given, truths)
+    features = features.drop(columns=withheld, errors="ignore")
 
     if isinstance(data, pd.DataFrame):
         require_known(as_names(label), features.columns, "label")
         labels = None if label is None else features.pop(str(label))
     else:
         labels = dataset_labels(data)
+        if label is not None and str(label) != labels.name:
+            raise ValueError(f"label names {label!r}, but the dataset's label is {labels.name!r}. Leave label out.")
     if isinstance(weights, str):
         require_known([weights], features.columns, "sample_weight")
         weights = features.pop(weights)
@@ -68,13 +93,19 @@ def take_apart(data: Data, sensitive: Sensitive, label: Hashable | None, weights
         weights = _matched(weights, ids, "sample_weight")
     elif weights is None and not isinstance(data, pd.DataFrame):
         weights = data.instance_weights
-    return Parts(features, attributes, labels, read_weights(weights, len(ids)), ids)
+    if given is not None and isinstance(data, pd.DataFrame) and (copies := _copies(given, features)):
+        warn(
+            f"Column {listing(copies)} of {parameter} holds the same groups as sensitive_attribute, and is audited "
+            "like any other. If it is the attribute itself, drop it or pass its name as sensitive_attribute."
+        )
+    return Parts(features, attributes, labels, read_weights(weights, len(ids)), ids, withheld)
 
 
 def row_ids(data: Data, parameter: str) -> pd.Index:
     if not isinstance(data, pd.DataFrame | StructuredDataset):
         raise TypeError(
-            f"{parameter} should be a pandas DataFrame or an aif360 BinaryLabelDataset, got {type(data).__name__}."
+            f"{parameter} should be a pandas DataFrame or an aif360 BinaryLabelDataset, got {type(data).__name__}. "
+            f"Give an array its column names and row ids with {AS_FRAME}."
         )
     ids = data.index if isinstance(data, pd.DataFrame) else pd.Index(data.instance_names)
     if ids.empty:
@@ -125,6 +156,31 @@ def _matched(values: Any, ids: pd.Index, parameter: str) -> Any:
             "pass its .to_numpy()."
         )
     return values.iloc[positions].reset_index(drop=True)
+
+
+def _warn_if_renumbered(ids: pd.Index, n_rows: int, **arguments: object) -> None:
+    """A bare 0, 1, 2... matches any longer index, whether these are its first rows or others numbered anew."""
+    for parameter, values in arguments.items():
+        if isinstance(values, pd.Series | pd.DataFrame) and len(values) > n_rows and is_numbering(ids):
+            warn(
+                f"{parameter} has {len(values)} rows and the table {len(ids)}, numbered from 0, so it gets the values "
+                f"at index 0 to {len(ids) - 1}. If its index was reset, those belong to other rows and the audit is "
+                "wrong. Keep the table's original index, or pass only the values of its own rows."
+            )
+
+
+def _protected(dataset: StructuredDataset) -> pd.DataFrame:
+    return pd.DataFrame(dataset.protected_attributes, columns=as_names(dataset.protected_attribute_names))
+
+
+def _copies(attributes: pd.DataFrame, table: pd.DataFrame) -> list[str]:
+    """The table's columns that are one of the attributes, in any coding."""
+    return [name for name in table if any(_same_groups(table[name], attributes[own]) for own in attributes)]
+
+
+def _same_groups(first: pd.Series, second: pd.Series) -> bool:
+    # Numbered in order of appearance, the same groups get the same codes. Factorizing again puts gaps in that order.
+    return np.array_equal(*(pd.factorize(factorize(series)[0])[0] for series in (first, second)))
 
 
 def _only_attribute(data: Data) -> list[str]:

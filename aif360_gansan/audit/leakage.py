@@ -4,12 +4,13 @@ from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binom
 
 from ..methods.options import require_between, require_count
 from ..table.arrays import Ints
 from ..table.groups import Groups
 from ..table.layout import CategoricalFeatures, Layout
-from ..table.messages import listing
+from ..table.messages import listing, warn
 from ..table.rows import LABEL_COLUMN
 from ..table.table import Table
 from .attackers import Attackers, read_attackers
@@ -21,6 +22,8 @@ from .trials import Split, Trial, stratified_splits
 FOLDS = 5
 MOST_ROWS_TO_CROSS_FIT = 10_000
 WITHIN_TEST = "{} (within test)"
+# Test rows may copy rows of data this many times as often as those copy each other, give or take a few rows.
+COPY_RATIO, SPARE_COPIES, COPY_P_VALUE = 2, 4, 1e-3
 
 
 def audit_leakage(
@@ -40,6 +43,7 @@ def audit_leakage(
     """Train attackers to guess the sensitive attribute from the other columns, and score them on unseen rows.
 
     An attacker that succeeds proves a leak. Attackers that fail do not prove that there is none.
+    Rows that a repair was fitted on flatter it, so pass others as `test`.
 
     Args:
         data: A BinaryLabelDataset or a DataFrame, repaired or not.
@@ -73,7 +77,10 @@ def audit_leakage(
     if test is not None:
         _require_usable_with_test(data, test, cross_fit, sensitive_attribute, sample_weight)
     tables = {"data": data} if test is None else {"data": data, "test": test}
-    parts = [take_apart(t, sensitive_attribute, label, sample_weight, name).counted() for name, t in tables.items()]
+    n_rows = sum(len(row_ids(t, name)) for name, t in tables.items())
+    parts = [
+        take_apart(t, sensitive_attribute, label, sample_weight, name, n_rows).counted() for name, t in tables.items()
+    ]
     table, groups = _joined(parts, include_label, categorical_features)
 
     rng = np.random.default_rng(seed)
@@ -87,6 +94,7 @@ def audit_leakage(
         _require_rows(table, groups, given, 1, "data")
         _require_rows(table, groups, held_out, 1, "test")
         _require_unseen(table, parts[0].ids, parts[1].ids)
+        _warn_if_copied(table, given, held_out)
         splits = [Split(given, held_out)]
     trials = {name: Trial.run(attacker, table, splits, attack_seed) for name, attacker in panel.items()}
     if test is not None and np.bincount(table.groups[held_out]).min() >= 2:
@@ -108,6 +116,7 @@ def audit_leakage(
         confidence=confidence,
         attackers=scores,
         columns=rank_columns(table, strongest, rng),
+        _has_test=test is not None,
     )
 
 
@@ -150,6 +159,20 @@ def _require_unseen(table: Table, given: pd.Index, held_out: pd.Index) -> None:
         raise ValueError(
             f"{len(shared)} of the {len(held_out)} rows of test are also in data, so attackers would be scored "
             "on rows they saw. Pass separate rows, or leave test out."
+        )
+
+
+def _warn_if_copied(table: Table, given: Ints, held_out: Ints) -> None:
+    """Shared rows show whatever their ids: new rows repeat the given ones only as often as those repeat each other."""
+    rows = pd.util.hash_pandas_object(pd.DataFrame(np.column_stack([table.values, table.groups])), index=False)
+    repeats = int(rows.iloc[given].duplicated(keep=False).sum())
+    copies = int(rows.iloc[held_out].isin(rows.iloc[given]).sum())
+    plausible = min(1.0, COPY_RATIO * (repeats + SPARE_COPIES) / len(given))
+    if binom.sf(copies - 1, len(held_out), plausible) < COPY_P_VALUE:
+        warn(
+            f"{copies} of the {len(held_out)} rows of test equal a row of data, where only {repeats} of its own "
+            f"{len(given)} rows equal another. Attackers scored on rows they saw find leaks that are not there. "
+            "Pass separate rows, or leave test out."
         )
 
 

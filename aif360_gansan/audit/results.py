@@ -49,6 +49,7 @@ class LeakageAudit(_Shown):
     confidence: float
     attackers: pd.DataFrame
     columns: pd.DataFrame
+    _has_test: bool = False
 
     @property
     def ber(self) -> float:
@@ -72,8 +73,13 @@ class LeakageAudit(_Shown):
 
     @property
     def inconclusive(self) -> bool:
-        """Whether no leak was found, yet the rows are too few to rule out a BER 0.05 below `chance`."""
-        return not self.leak_found and self.ber_interval[0] < self.chance - RESOLUTION
+        """Whether no leak was found, yet none can be ruled out.
+
+        Either the rows are too few to rule out a BER 0.05 below `chance`, or an attacker's whole interval
+        lies above `chance`, as happens on rows that a repair was fitted on.
+        """
+        too_few = self.ber_interval[0] < self.chance - RESOLUTION
+        return not self.leak_found and (too_few or bool(self._misled()))
 
     @property
     def verdict(self) -> str:
@@ -86,15 +92,22 @@ class LeakageAudit(_Shown):
         if self.leak_found:
             faintly = "faintly " if low >= self.chance - RESOLUTION else ""
             return f"The table {faintly}reveals {name}. {evidence}{self._culprits()}"
+        if misled := self._misled():
+            return (
+                f"The audit cannot tell whether the table reveals {name}. {evidence} The whole interval of "
+                f"{listing(misled)} lies above that, as happens on rows that a repair was fitted on, and can mask "
+                "a leak. Fit the repair on some rows only, and pass the others, repaired, as test=."
+            )
         if self.inconclusive:
             group, size = min(self.rows_scored.items(), key=lambda item: item[1])
             return (
                 f"The table is too small to tell whether it reveals {name}. {evidence} The smallest group, "
                 f"{group!r}, has {size:,} scored row(s). That no attacker clearly succeeded is no proof that none can."
             )
+        advice = "" if self._has_test else " Rows that a repair was fitted on flatter it: pass others as test=."
         return (
             f"No leak of {name} was found. {evidence} This is no proof that there is none: another model, "
-            "more rows or outside knowledge may do better."
+            f"more rows or outside knowledge may do better.{advice}"
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -104,7 +117,8 @@ class LeakageAudit(_Shown):
     def to_json(self) -> str:
         """Every figure and the verdict, as a JSON object."""
         derived = ["ber", "ber_interval", "chance", "leak_found", "inconclusive", "verdict"]
-        figures = {name: getattr(self, name) for name in [*derived, *(own.name for own in fields(self))]}
+        stored = [own.name for own in fields(self) if not own.name.startswith("_")]
+        figures = {name: getattr(self, name) for name in [*derived, *stored]}
         return as_json(figures | {"rows_scored": [{"group": g, "rows": n} for g, n in self.rows_scored.items()]})
 
     def plot(self) -> "Figure":
@@ -112,6 +126,10 @@ class LeakageAudit(_Shown):
         from .plots import plot_leakage
 
         return plot_leakage(self.attackers, self.columns, self.chance)
+
+    def _misled(self) -> list[str]:
+        """The attackers that do clearly worse than blind guessing, which none can on independent rows."""
+        return list(self.attackers.index[self.attackers["ber_low"] > self.chance])
 
     def _culprits(self) -> str:
         leaks = pd.concat([self.chance - self.columns["ber_alone"], self.columns["rise_if_shuffled"]], axis=1).max(
@@ -136,7 +154,8 @@ class DamageAudit(_Shown):
         cells_changed: Cells changed a row. A one-hot group is one cell.
         categorical_cells_changed: The same for the categorical columns alone.
         least_categorical_cells_changed: The fewest with which each of those columns could have the same
-            distribution in every group. A repair that changes fewer cannot have hidden the attribute.
+            distribution in every group of these very rows. It counts their sampling noise as a difference,
+            so on a small table a repair can change fewer and still hide the attribute.
         rows_changed: The share of rows with any cell changed.
         decisions_shifted: The share of labels changed, or NaN unless both tables have one.
         fidelity: 1 - the mean absolute difference of the one-hot, [0, 1]-scaled tables.
@@ -203,7 +222,8 @@ class DamageAudit(_Shown):
         if n_categorical:
             sentences.append(
                 f"Of the {n_categorical} categorical ones it changed {self.categorical_cells_changed:.3f}, where "
-                f"independence needs at least {self.least_categorical_cells_changed:.3f}."
+                f"making the groups alike in these very rows takes {self.least_categorical_cells_changed:.3f}. "
+                "That limit includes sampling noise, so on a small table fewer can be enough."
             )
         for names, wording in [
             (self.columns.index[self.columns["invalid"] > 0], "Some cells of {} are no longer a known category."),

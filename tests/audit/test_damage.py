@@ -107,6 +107,39 @@ def test_the_form_of_either_table_makes_no_difference(original, reshape):
     assert found.dropped_columns == found.added_columns == ()
 
 
+@pytest.mark.parametrize(("yes", "no"), [("yes", "no"), (False, True), (1, 2)])
+def test_a_dataset_and_its_frame_are_the_same_table(yes, no):
+    table = TABLE.assign(hired=np.where(TABLE["hired"], yes, no), race=list("abcd") * 50, flag=TABLE["score"] > 0)
+    dataset = from_frame(table, label="hired", favorable=yes, sensitive=["s", "race"], privileged=["M", "a"])
+    for frame, shifted in [(to_frame(dataset), 0), (table.assign(hired=yes), 0.5)]:
+        for pair in [(dataset, frame), (frame, dataset)]:
+            found = audit_damage(*pair, sensitive_attribute="s")
+            assert (found.cells_changed, found.fidelity, found.decisions_shifted) == (0, 1, shifted)
+            assert found.dropped_columns == found.added_columns == ()
+
+
+@pytest.mark.parametrize(
+    ("values", "new", "moved"),
+    [
+        ([1, 2], 2, 2 / 2),
+        ([1, 2], 1.25, 0.5 / 2),
+        ([1, 2], -1000, 2002 / 2),
+        ([1, 2, 4], 3, 2 / 3),
+        ([1, 2, np.nan], np.nan, 2 / 3),
+        ([1, 2], np.nan, 1 / 2),
+        ([1], 5, 4),
+    ],
+)
+def test_a_number_with_few_values_is_not_snapped_back_to_them(values, new, moved):
+    original = pd.DataFrame({"s": list("FM") * 30, "x": np.resize(values, 60).astype(float)})
+    found = audit(original.replace({"x": {1: new}}), original, label=None)
+    assert found.fidelity == pytest.approx(1 - moved / len(values))
+
+
+def test_a_repair_may_drop_every_column():
+    assert audit(TABLE[["hired"]]).dropped_columns == tuple(FEATURES)
+
+
 def test_residual_indicators_are_changed_and_invalid_but_near():
     residuals = pd.get_dummies(TABLE.drop(columns="s"), prefix_sep="=", dtype=float)
     residuals["job=cook"] -= 0.12
@@ -168,6 +201,7 @@ def test_lfr_changes_every_cell_and_some_labels():
     ("repaired", "original", "message"),
     [
         (TABLE.to_numpy(), TABLE, "repaired should be a pandas DataFrame"),
+        (pd.DataFrame(TABLE[["score", "amount"]].to_numpy()), TABLE, r"none in common.*pd.DataFrame\(array"),
         (TABLE[:50], TABLE, "200 rows and repaired has 50"),
         (TABLE.set_axis(range(1, 201)), TABLE, "matched by index"),
         (TABLE.reset_index(drop=True), TABLE.reset_index(drop=True)[::-1], "matched by index"),

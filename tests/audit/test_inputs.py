@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from aif360_gansan import PercentileEquivalence
 from aif360_gansan.audit import audit_damage, audit_leakage
@@ -51,6 +51,53 @@ def test_one_series_serves_both_tables():
     assert by_series.to_json() == audit(TABLE[:200], test=TABLE[200:], sensitive_attribute="s").to_json()
 
 
+@pytest.mark.parametrize("parameter", ["sensitive_attribute", "sample_weight"])
+def test_a_longer_series_beside_a_bare_index_is_reported(parameter):
+    whole = shifted(300)
+    part = whole.sample(200, random_state=0).reset_index(drop=True)
+    options = {"sensitive_attribute": "s", parameter: whole["s" if parameter == "sensitive_attribute" else "amount"]}
+    with pytest.warns(UserWarning, match=f"{parameter} has 300 rows and the table 200"):
+        audit(part, **options)
+    with pytest.warns(UserWarning, match="If its index was reset"):
+        audit_damage(part, part, **options)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_longer_series_is_fine_where_the_rows_are_known_to_be_its_own():
+    whole = shifted(300)
+    hidden, options = whole.drop(columns="s"), {"sensitive_attribute": whole["s"]}
+    assert audit(hidden[:200], test=hidden[200:], **options).leak_found
+    for table in [hidden[100:], whole[:200], as_dataset(whole[:200])]:
+        assert audit(table, **options).ber < 0.3
+
+
+@pytest.mark.parametrize("values", [TABLE["s"].to_numpy(), (TABLE["s"] == "F").rename("woman")])
+def test_true_values_under_another_name_do_not_leave_the_attribute_among_the_features(values):
+    dataset = as_dataset(TABLE)
+    assert audit(dataset, sensitive_attribute=values).ber == pytest.approx(audit(dataset).ber)
+    repaired = PercentileEquivalence(seed=0).fit_transform(dataset)
+    damage = audit_damage(dataset, repaired, sensitive_attribute=values)
+    assert (damage.cells_changed, damage.added_columns) == (audit_damage(dataset, repaired).cells_changed, ())
+    with pytest.warns(UserWarning, match="Column 's' of data holds the same groups"):
+        assert audit(TABLE, sensitive_attribute=values).ber == 0
+
+
+def test_a_protected_attribute_other_than_the_true_values_stays_a_feature():
+    assert "s" in audit(as_dataset(TABLE), sensitive_attribute=np.arange(300) % 2).columns.index
+
+
+def test_shared_rows_are_reported_whatever_their_ids():
+    with pytest.warns(UserWarning, match="50 of the 150 rows of test equal a row of data"):
+        audit(TABLE[:200], test=TABLE[150:].reset_index(drop=True), sensitive_attribute="s")
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("columns", [["job"], ["amount"], ["job", "amount"], ["score"]])
+def test_rows_that_repeat_by_chance_are_not(columns):
+    table = shifted(3000)[["s", *columns]]
+    audit(table[:300], test=table[300:], sensitive_attribute="s")
+
+
 def test_a_dataset_brings_its_weights_its_label_and_the_truth_about_a_hidden_attribute():
     weighted = TABLE.assign(w=np.random.default_rng(0).exponential(size=300))
     dataset = as_dataset(weighted, weights="w")
@@ -84,6 +131,9 @@ def test_importing_is_silent_and_light():
     ("data", "options", "message"),
     [
         (TABLE.to_numpy(), {}, "data should be a pandas DataFrame"),
+        (TABLE.to_numpy(), {}, r"pd.DataFrame\(array, columns=..., index=...\)"),
+        (as_dataset(TABLE), {"label": "nonsense"}, "the dataset's label is 'hired'"),
+        (TABLE, {"attackers": [LinearRegression()]}, "LinearRegression is no classifier"),
         (TABLE[:0], {}, "data has no rows"),
         (TABLE, {"sensitive_attribute": None}, "Say which attribute"),
         (TABLE, {"sensitive_attribute": "jobs"}, "Did you mean 'job'"),

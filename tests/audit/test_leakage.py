@@ -178,3 +178,21 @@ def test_awkward_columns_and_tiny_groups():
     assert found.columns.index[0] == "flag"
     assert found.attackers["ber"].max() < 0.55
     assert audit(independent(4).assign(s=list("FFMM")), None).inconclusive
+
+
+def test_attackers_worse_than_chance_make_the_audit_inconclusive():
+    # Each town holds one row of each group, so a row's twin in training always points the wrong way.
+    balanced = pd.DataFrame({"s": list("FM") * 300, "town": [f"t{row // 2}" for row in range(600)]})
+    found = audit(balanced, cross_fit=True)
+    assert found.ber_interval[0] > found.chance
+    assert (found.leak_found, found.inconclusive) == (False, True)
+    assert "cannot tell" in found.verdict
+    assert "test=" in found.verdict
+
+
+def test_only_a_clean_verdict_without_test_rows_warns_of_fitted_rows():
+    table = independent(12_000)
+    alone, held_out = audit(table), audit(table[:6000], test=table[6000:])
+    assert all(found.verdict.startswith("No leak") for found in (alone, held_out))
+    assert "flatter" in alone.verdict
+    assert "flatter" not in held_out.verdict

@@ -82,3 +82,7 @@ def test_combined_groups_are_shown():
     assert "F, True" in str(found)
     assert json.loads(found.to_json())["groups"][0]["group"] == ["F", False]
     assert len(found.plot().legends[0].get_texts()) == 4 + 2
+
+
+def test_the_limit_on_damage_comes_with_its_caveat(damage):
+    assert "includes sampling noise" in " ".join(str(damage).split())
