@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 .PHONY: demo test lint bench
 
 demo: $(INSTALLED)
-	$(BIN)/aif360-gansan-compare adult --rows 5000 --folds 2 --out results/demo
+	$(BIN)/aif360-gansan-compare german --out results/demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest

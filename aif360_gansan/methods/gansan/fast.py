@@ -27,17 +27,17 @@ from .trainer import Trainer
 
 BATCH = 256
 FEWEST_IN_BATCH = 16
-STEPS = 160
+STEPS = 150
 WARM_UP_STEPS = 50
 SANITIZER_RATE = 3e-3
 # The discriminator must be the quicker learner, or the sanitizer chases its mistakes.
-DISCRIMINATOR_RATE = 6e-3
+DISCRIMINATOR_RATE = 1e-2
 # With fewer columns it has few pairs to learn by, and needs a longer lead.
 ENOUGH_COLUMNS = 12
 BETAS = (0.5, 0.99)
-WEIGHT_DECAY = 0.3
+WEIGHT_DECAY = 0.07
 # Of a Gaussian prior on the pair weights: it keeps the discriminator from memorising a small group.
-PAIR_PRECISION = 10.0
+PAIR_PRECISION = 2.0
 ADVERSARY_WEIGHT = 8.0
 LABEL_WEIGHT = 200.0
 AVERAGING = 0.01

@@ -49,7 +49,7 @@ class GANSanMethod(Method[Trained]):
         sanitize_label: Read and rewrite the label too, as the paper does. A model tested on such
             rows has been shown the answer, so its accuracy means little.
         epochs: By default 10 for "fast", where an epoch's length adapts to the table, and 40 for "paper".
-        discriminator_steps: For each step of the sanitizer. By default 1 for "fast" and 50 for "paper".
+        discriminator_steps: For each step of the sanitizer. By default 2 for "fast" and 50 for "paper".
         blur: For "fast": shake, in every group, amounts that copy each other or whose exact values
             recur within a group. Without it the moved rows stand out.
         device: Where to train. A fitted sanitizer needs neither a GPU nor torch.

@@ -6,7 +6,7 @@ from typing import Literal
 Recipe = Literal["fast", "paper"]
 
 EPOCHS = {"fast": 10, "paper": 40}
-DISCRIMINATOR_STEPS = {"fast": 1, "paper": 50}
+DISCRIMINATOR_STEPS = {"fast": 2, "paper": 50}
 # The fast recipe anneals its steps, so only its last epochs are worth the cost of an attack.
 JUDGED_FAST_EPOCHS = 3
 PAPER_ALPHAS = tuple(round(0.2 + 0.4 * (2**i - 1) / 2 ** (i - 1), 12) for i in range(1, 11))
