@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from aif360_gansan.sklearn import JointPercentileEquivalence, PercentileEquivalence
 from tests.attack import attack
@@ -161,3 +161,17 @@ def test_blur_hides_that_only_unmoved_rows_still_copy_an_amount():
 def test_a_bad_option_is_named(option):
     with pytest.raises(ValueError, match=f"{next(iter(option))} should be"):
         fit(**option)
+
+
+def test_values_that_recur_within_a_group_do_so_no_longer():
+    rng = np.random.default_rng(0)
+    household = rng.integers(0, 3000, 12_000)
+    frame = pd.DataFrame({"sex": household % 10 < 7, "weight": rng.normal(2e5, 4e4, 3000).round()[household]})
+
+    def lookup_error(weights):
+        """Of guessing the group that mostly held the same value in the first rows."""
+        share = frame["sex"][:9000].groupby(weights[:9000]).mean()
+        return 1 - balanced_accuracy_score(frame["sex"][9000:], weights[9000:].map(share) > 0.7)
+
+    assert lookup_error(frame["weight"]) < 0.1
+    assert lookup_error(fit(frame[:9000]).transform(frame)["weight"]) > 0.47

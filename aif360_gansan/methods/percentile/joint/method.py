@@ -75,7 +75,7 @@ class JointMethod(Method[Chain]):
                 noise = RowNoise.fresh(len(table), rng)
                 released = step.apply(table, repaired, earlier, mix, noise, np.float32)
                 # Beside a frozen column the groups' distributions must go on differing.
-                if isinstance(move, SmoothMove) and isinstance(own, NumberCells) and not table.frozen:
+                if isinstance(move, SmoothMove) and isinstance(own, NumberCells) and move.trend and not table.frozen:
                     polish = move.fit_polish(released, table, own, self.target)
                     step = replace(step, move=replace(move, polish=polish))
                     released = polish.apply(released, table.groups, noise)

@@ -59,8 +59,8 @@ class SmoothMove:
         targets: Weighted distributions whose quantiles are averaged.
         mix: How much each group's trend counts in the target's.
         blur: How far every row is shaken, in slices.
-        polish: Restores the column's own distribution, with its repeated values, which
-            a trend and errors in the model both disturb.
+        polish: Restores the column's own distribution, with its repeated values, after a trend.
+            Without one they are intact, and a second map would give each group its own.
     """
 
     column: Numeric
