@@ -15,12 +15,12 @@ from ...sampling import batches
 from .conditional import Conditional
 from .priors import prior_precisions
 
-HIDDEN = 32
+HIDDEN = 48
 MOST_OWN_HEADS = 8
 BATCH = 512
 EPOCHS = 10
-STEPS = (60, 200)
-RATE = 0.03
+STEPS = (60, 450)
+RATE = 0.02
 SCALING_ROWS = 4000
 VARIANCE_FLOOR = 0.05
 
