@@ -57,7 +57,7 @@ def test_gansan_beside_the_papers_recipe(benchmark):
     rows = to_frame(load("adult").split([0.8], shuffle=True, seed=0)[0])
     labels, twin = rows.pop("income"), aif360_gansan.sklearn.GANSan
     table = as_table(rows.assign(sex=rows["sex"].astype(str).str[0]))
-    plan = twin(recipe="paper")._plan(seed=0)
+    plan = twin(recipe="paper")._plan(len(table), seed=0)
     paper = PaperTrainer(table, plan, torch.device("cpu"), np.random.default_rng(0))
     steps = paper.train_epoch(0, np.random.default_rng(0))
     next(steps)

@@ -50,7 +50,10 @@ class FastTrainer(Trainer):
         self.plan, self.derived = plan, Derived.find(table)
         self.table = table = self.derived.without(table)
         self.space = space = CellSpace.fit(table, plan.alpha, plan.blur)
-        self.batch, self.steps = max(BATCH // len(space.moving), FEWEST_IN_BATCH), _steps_in_epoch(len(table))
+        size = _relative_size(len(table))
+        self.batch, self.steps = max(BATCH // len(space.moving), FEWEST_IN_BATCH), round(STEPS * size)
+        # A discriminator that is free to learn a large table would memorise a small one.
+        self.caution = max(1 / size, 1)
         self.lead = math.sqrt(max(ENOUGH_COLUMNS / len(space.cells), 1))
 
         self.codes = self._tensor(space.codes(table), torch.long)
@@ -61,7 +64,8 @@ class FastTrainer(Trainer):
         self.ranks, self.centre = self._tensor(space.ranks), self._tensor(space.centre)
         self.prior, self.costs = self._tensor(space.prior), self._tensor(space.costs).expand(space.prior.shape)
         self.shares = self._tensor(table.group_shares[space.moving])
-        self.penalty = self._tensor(PAIR_PRECISION / np.bincount(table.groups)[space.moving])[:, None, None]
+        precision = PAIR_PRECISION * self.caution**2
+        self.penalty = self._tensor(precision / np.bincount(table.groups)[space.moving])[:, None, None]
         self.is_moving = self._tensor(np.repeat([1, 0], self.batch))
         self.label_chances = self._tensor(equivalent_chances(table, space.reference, rng))
 
@@ -71,7 +75,8 @@ class FastTrainer(Trainer):
         self.released: SanitizerNet = copy.deepcopy(self.sanitizer).requires_grad_(False)
         self.averages = list(self.released.parameters())
         self.sanitizer_adam = Adam(self.sanitizer.parameters(), BETAS)
-        self.critics_adam = Adam([*self.discriminator.parameters(), *self.predictor.parameters()], BETAS, WEIGHT_DECAY)
+        critics = [*self.discriminator.parameters(), *self.predictor.parameters()]
+        self.critics_adam = Adam(critics, BETAS, WEIGHT_DECAY * self.caution**2)
         networks = [self.sanitizer, self.released, self.discriminator, self.predictor]
         self.parts = nn.ModuleList([*networks, self.sanitizer_adam, self.critics_adam])
 
@@ -144,7 +149,7 @@ class FastTrainer(Trainer):
         with torch.no_grad():
             gradients[0].addcmul_(self.penalty, self.discriminator.pairs, value=2 * self.batch)
             misses = self.predictor(seen) - label_chances
-            rate = DISCRIMINATOR_RATE * self.lead * math.sqrt(pace)
+            rate = DISCRIMINATOR_RATE * self.lead / self.caution * math.sqrt(pace)
             self.critics_adam.step([*gradients, *self.predictor.gradients(seen, misses)], rate)
 
             slopes = slopes[:, : self.batch] * (self.plan.alpha * ADVERSARY_WEIGHT / moving_errors[..., None])
@@ -164,6 +169,6 @@ class FastTrainer(Trainer):
         return per_cell @ self.members @ self.members.T
 
 
-def _steps_in_epoch(n_rows: int) -> int:
+def _relative_size(n_rows: int) -> float:
     """More rows can teach finer differences, which take longer to learn."""
-    return round(STEPS * float(np.clip((n_rows / 32_000) ** 0.4, 0.2, 2.5)))
+    return float(np.clip((n_rows / 32_000) ** 0.4, 0.2, 2.5))

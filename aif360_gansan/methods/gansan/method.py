@@ -17,7 +17,7 @@ from ..options import require_between, require_choice, require_count, require_fl
 from ..sampling import thinned
 from .history import history_frame, plot_history
 from .models import Trained
-from .plan import DISCRIMINATOR_STEPS, EPOCHS, PAPER_ALPHAS, Plan, Recipe
+from .plan import EPOCHS, PAPER_ALPHAS, Plan, Recipe, default_discriminator_steps
 from .search import least_damage
 
 if TYPE_CHECKING:
@@ -49,7 +49,8 @@ class GANSanMethod(Method[Trained]):
         sanitize_label: Read and rewrite the label too, as the paper does. A model tested on such
             rows has been shown the answer, so its accuracy means little.
         epochs: By default 10 for "fast", where an epoch's length adapts to the table, and 40 for "paper".
-        discriminator_steps: For each step of the sanitizer. By default 2 for "fast" and 50 for "paper".
+        discriminator_steps: For each step of the sanitizer. By default 50 for "paper"; for "fast", 1,
+            or 2 from 12,000 training rows.
         blur: For "fast": shake, in every group, amounts that copy each other or whose exact values
             recur within a group. Without it the moved rows stand out.
         device: Where to train. A fitted sanitizer needs neither a GPU nor torch.
@@ -123,7 +124,7 @@ class GANSanMethod(Method[Trained]):
         table, judge = Judge.split(table, self.target_ber is not None, rng)
         folder = None if self.checkpoint_dir is None else Path(self.checkpoint_dir).expanduser()
         training = Training(table, judge, self.device, folder, self.verbose)
-        plan = self._plan(int(rng.integers(2**63)))
+        plan = self._plan(len(table), int(rng.integers(2**63)))
         if self.target_ber is None:
             trained = training.run(plan)
         else:
@@ -136,9 +137,9 @@ class GANSanMethod(Method[Trained]):
             )
         return trained
 
-    def _plan(self, seed: int) -> Plan:
+    def _plan(self, n_rows: int, seed: int) -> Plan:
         epochs = int(self.epochs or EPOCHS[self.recipe])
-        discriminator_steps = int(self.discriminator_steps or DISCRIMINATOR_STEPS[self.recipe])
+        discriminator_steps = int(self.discriminator_steps or default_discriminator_steps(self.recipe, n_rows))
         return Plan(self.recipe, float(self.alpha), epochs, discriminator_steps, bool(self.blur), seed)
 
 
