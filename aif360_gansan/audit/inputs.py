@@ -1,7 +1,7 @@
 """A user's DataFrame or AIF360 dataset, taken apart for an audit."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,13 +45,8 @@ class Parts:
         if rows.all():
             return self
         labels = None if self.labels is None else self.labels[rows]
-        features, sensitive, weights, ids = (
-            self.features[rows],
-            self.sensitive[rows],
-            self.weights[rows],
-            self.ids[rows],
-        )
-        return replace(self, features=features, sensitive=sensitive, labels=labels, weights=weights, ids=ids)
+        features, sensitive = self.features[rows], self.sensitive[rows]
+        return Parts(features, sensitive, labels, self.weights[rows], self.ids[rows], self.withheld)
 
 
 def take_apart(

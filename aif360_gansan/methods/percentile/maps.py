@@ -63,17 +63,14 @@ class NumberMap:
             if len(self.targets) == 1 and self.targets[0][1] is source:
                 continue
             rows = np.flatnonzero((groups == group) & ~np.isnan(values))
-            equivalent = self._quantile(source.percentile(values[rows], tie_break[rows]))
+            equivalent = mean_quantile(self.targets, source.percentile(values[rows], tie_break[rows]))
             repaired[rows] = self._part_way(values[rows], equivalent, noise.take(rows))
         if self.missing is not None:
             absent = self.missing.apply(np.isnan(values).astype(float), groups, noise.fork(1)) == 1
             filled = np.isnan(values) & ~absent
-            repaired[filled] = self.column.snap(self._quantile(noise.take(filled).uniform(2)))
+            repaired[filled] = self.column.snap(mean_quantile(self.targets, noise.take(filled).uniform(2)))
             repaired[absent] = np.nan
         return repaired
-
-    def _quantile(self, percentiles: Floats) -> Floats:
-        return mean_quantile(self.targets, percentiles)
 
     def _part_way(self, values: Floats, equivalent: Floats, noise: RowNoise) -> Floats:
         if self.repair_level == 0:
