@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/aif360-gansan-compare german --out results/demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
