@@ -3,7 +3,8 @@
 import numpy as np
 from aif360.datasets import BinaryLabelDataset
 
-from ..columns import features_without, groups_of
+from ..abilities import Ability
+from ..columns import features_without
 from .base import Baseline
 
 
@@ -14,17 +15,15 @@ class AdditiveCorrection(Baseline):
     model nothing, and it keeps the change of origin from being counted as damage.
     """
 
+    abilities = frozenset({Ability.REPAIRS})
+
     def fit(self, dataset: BinaryLabelDataset) -> "AdditiveCorrection":
         features = features_without(dataset, self.sensitive_attribute)
-        groups, weights = groups_of(dataset, self.sensitive_attribute), dataset.instance_weights
-        pooled = np.average(features, axis=0, weights=weights)
-        self._shifts = {
-            group: pooled - np.average(features, axis=0, weights=weights * (groups == group))
-            for group in np.unique(groups)
-        }
+        groups, weights = self._learn_groups(dataset), dataset.instance_weights
+        means = [np.average(features, axis=0, weights=weights * (groups == group)) for group in np.unique(groups)]
+        self._shifts = np.average(features, axis=0, weights=weights) - np.array(means)
         return self
 
     def transform(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
-        present, positions = np.unique(groups_of(dataset, self.sensitive_attribute), return_inverse=True)
-        shifts = np.array([self._shifts[group] for group in present])[positions]
+        shifts = self._shifts[self._group_numbers(dataset)]
         return self._with_features(dataset, features_without(dataset, self.sensitive_attribute) + shifts)

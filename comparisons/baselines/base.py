@@ -4,16 +4,26 @@ import logging
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Integral
+from typing import ClassVar
 
 import numpy as np
 from aif360.algorithms import Transformer
 from aif360.datasets import BinaryLabelDataset
+from numpy.typing import ArrayLike
 
-from ..columns import Floats
+from ..abilities import Ability
+from ..columns import Floats, Integers, groups_of
 
 
 class Baseline(Transformer):
-    """A Transformer whose output, like that of our methods, has a constant in the sensitive column."""
+    """A Transformer whose output, like that of our methods, has a constant in the sensitive column.
+
+    Attributes:
+        abilities: What it can do, and so which of `transform`, `generate` and `predict` it has.
+    """
+
+    abilities: ClassVar[frozenset[Ability]]
 
     def __init__(self, *, sensitive_attribute: str, seed: int) -> None:
         super().__init__(sensitive_attribute=sensitive_attribute, seed=seed)
@@ -23,8 +33,48 @@ class Baseline(Transformer):
     def _with_features(self, dataset: BinaryLabelDataset, others: Floats) -> BinaryLabelDataset:
         """A copy of `dataset` with `others` for all features but the sensitive one."""
         repaired = dataset.copy()
-        repaired.features = np.insert(others, dataset.feature_names.index(self.sensitive_attribute), 0, axis=1)
+        repaired.features = np.zeros(dataset.features.shape)
+        repaired.features[:, [name != self.sensitive_attribute for name in dataset.feature_names]] = others
         return repaired
+
+    def _learn_groups(self, dataset: BinaryLabelDataset) -> Integers:
+        """Remember the training rows' groups, and number each row's from 0."""
+        self._groups, numbers = np.unique(groups_of(dataset, self.sensitive_attribute), return_inverse=True)
+        if len(self._groups) < 2:
+            raise ValueError(f"{self.sensitive_attribute!r} takes one value only. Pass rows from all groups.")
+        return numbers
+
+    def _group_numbers(self, dataset: BinaryLabelDataset) -> Integers:
+        """Each row's group, numbered as at fit."""
+        groups = groups_of(dataset, self.sensitive_attribute)
+        if len(unknown := np.setdiff1d(groups, self._groups)):
+            raise ValueError(
+                f"{self.sensitive_attribute!r} has the groups {unknown.tolist()}, but those seen at fit are "
+                f"{self._groups.tolist()}. Fit on rows from all groups."
+            )
+        return np.searchsorted(self._groups, groups)
+
+    def _require_two_groups(self, dataset: BinaryLabelDataset) -> None:
+        self._learn_groups(dataset)
+        if len(self._groups) > 2:
+            raise ValueError(
+                f"{type(self).__name__} handles two groups, but {self.sensitive_attribute!r} has "
+                f"{len(self._groups)}. Merge them into two, or leave this method out."
+            )
+
+
+def with_outcomes(dataset: BinaryLabelDataset, outcomes: ArrayLike, scores: ArrayLike) -> BinaryLabelDataset:
+    """A copy of `dataset` labelled favourably, in its own coding, where `outcomes` is 1."""
+    labelled = dataset.copy()
+    labelled.labels = np.where(np.reshape(outcomes, (-1, 1)), dataset.favorable_label, dataset.unfavorable_label)
+    labelled.scores = np.asarray(scores, dtype=float).reshape(-1, 1)
+    return labelled
+
+
+def require_count(option: str, value: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
+        raise ValueError(f"{option} should be a whole number from 1 up, got {value!r}.")
+    return int(value)
 
 
 @contextmanager

@@ -4,19 +4,13 @@ import numpy as np
 from aif360.datasets import BinaryLabelDataset
 from sklearn.preprocessing import StandardScaler
 
+from ..abilities import Ability
 from ..columns import features_without, groups_of, outcomes_of
-from .base import Baseline, borrowed_global_generators, no_missing_extra_warnings
+from .base import Baseline, borrowed_global_generators, no_missing_extra_warnings, require_count, with_outcomes
 
 with no_missing_extra_warnings():
     from aif360.algorithms.preprocessing import LFR
 
-PROTOTYPES = 10
-# At AIF360's default weights (0.01, 1, 50) the fairness term swamps the rest, and LFR gives every row
-# one label however long it runs.
-LOSS_WEIGHTS = {"Ax": 0.1, "Ay": 1.0, "Az": 2.0}
-# AIF360 budgets evaluations of the loss, and spends one for each parameter on every gradient, so its
-# default ends the fit of a wide table after a few steps.
-GRADIENTS = 30
 AIF360_EVALUATIONS = 5000
 
 
@@ -24,26 +18,56 @@ class ScaledLFR(Baseline):
     """LFR on standardised features and 0/1 labels, with its output back in the dataset's units.
 
     The output's labels are LFR's own predictions, which is where its fairness is strongest.
+
+    Args:
+        prototypes: LFR's K.
+        reconstruct_weight: Its Ax.
+        target_weight: Its Ay.
+        fairness_weight: Its Az. At AIF360's default weights (0.01, 1, 50) this term swamps the rest,
+            and LFR tends to give every row one label.
+        gradients: How many it may take, though never fewer than fit in AIF360's budget. That budget is
+            in evaluations of the loss, one for each parameter on every gradient, so it ends the fit of
+            a wide table after a few steps.
     """
+
+    abilities = frozenset({Ability.REPAIRS, Ability.RELABELS})
+
+    def __init__(
+        self,
+        *,
+        sensitive_attribute: str,
+        seed: int,
+        prototypes: int = 10,
+        reconstruct_weight: float = 0.1,
+        target_weight: float = 1.0,
+        fairness_weight: float = 2.0,
+        gradients: int = 30,
+    ) -> None:
+        super().__init__(sensitive_attribute=sensitive_attribute, seed=seed)
+        self.prototypes = require_count("prototypes", prototypes)
+        self.reconstruct_weight = reconstruct_weight
+        self.target_weight = target_weight
+        self.fairness_weight = fairness_weight
+        self.gradients = require_count("gradients", gradients)
 
     def fit(self, dataset: BinaryLabelDataset) -> "ScaledLFR":
         name = self.sensitive_attribute
+        self._require_two_groups(dataset)
         self._scaler = StandardScaler().fit(features_without(dataset, name))
-        self._lfr = LFR([{name: 0}], [{name: 1}], k=PROTOTYPES, seed=self.seed, **LOSS_WEIGHTS)
+        weights = {"Ax": self.reconstruct_weight, "Ay": self.target_weight, "Az": self.fairness_weight}
+        self._lfr = LFR([{name: 0}], [{name: 1}], k=self.prototypes, seed=self.seed, **weights)
         prepared = self._prepared(dataset)
         prepared.labels = outcomes_of(dataset)[:, None].astype(float)
-        parameters = PROTOTYPES * (prepared.features.shape[1] + 1)
+        parameters = self.prototypes * (prepared.features.shape[1] + 1)
         with borrowed_global_generators(self.seed):
-            self._lfr.fit(prepared, maxfun=max(AIF360_EVALUATIONS, GRADIENTS * (parameters + 1)))
+            self._lfr.fit(prepared, maxfun=max(AIF360_EVALUATIONS, self.gradients * (parameters + 1)))
         return self
 
     def transform(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
         with borrowed_global_generators(self.seed):
             represented = self._lfr.transform(self._prepared(dataset))
         repaired = self._with_features(dataset, self._scaler.inverse_transform(represented.features))
-        repaired.labels = np.where(represented.labels == 1, dataset.favorable_label, dataset.unfavorable_label)
-        repaired.scores = represented.scores
-        return repaired
+        return with_outcomes(repaired, represented.labels, represented.scores)
 
     def _prepared(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
         """The rows as LFR needs them, without labels. Given the sensitive column, it would encode that too."""
