@@ -2,8 +2,8 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import ClassVar, Generic, Protocol, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from ..table.messages import listing, warn
 from ..table.noise import RowNoise, noise_key
 from ..table.rows import Rows, label_outcome, read_labels, read_weights
 from ..table.table import Table
+from ..table.vocabulary import Vocabulary
 from .options import require_count
 
 FEWEST_ROWS_IN_GROUP = 10
@@ -40,6 +41,8 @@ class Fitted(Generic[ModelT]):
     key: str
     model: ModelT
     outputs: tuple[str, ...] = ()
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    notes: dict[str, Any] = field(default_factory=dict)
 
     def repair(self, rows: Rows) -> dict[str, Written]:
         """For each feature of `rows`, the output columns that take its place."""
@@ -51,9 +54,9 @@ class Fitted(Generic[ModelT]):
         noise = RowNoise.keyed(self.key, rows.ids, values)
         _warn_of_shared_noise(noise)
         replacements = self.layout.write(rows.features, self.model.apply(table, noise))
-        for field in self.layout.fields:
-            if field.column.name in self.frozen:
-                replacements |= {source: {source: rows.features[source]} for source in field.sources}
+        for each in self.layout.fields:
+            if each.column.name in self.frozen:
+                replacements |= {source: {source: rows.features[source]} for source in each.sources}
         return replacements
 
 

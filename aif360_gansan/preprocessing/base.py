@@ -13,7 +13,8 @@ from aif360.datasets import BinaryLabelDataset
 from aif360.decorating_metaclass import dont_decorate
 
 from ..datasets.metadata import HIDDEN_KEY
-from ..methods.base import Method, ModelT
+from ..methods.base import ModelT
+from ..storage.saving import Savable
 from ..table.arrays import Bools
 from ..table.fields import Written
 from ..table.frames import split_dataset
@@ -30,7 +31,7 @@ class NotFittedError(transformer.NotFittedError, sklearn.exceptions.NotFittedErr
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Preprocessor(Method[ModelT], Transformer):
+class Preprocessor(Savable[ModelT], Transformer):
     """A method as an AIF360 Transformer.
 
     Args:
@@ -111,13 +112,19 @@ class Preprocessor(Method[ModelT], Transformer):
         return self.fit(dataset).transform(dataset)
 
     def __repr__(self) -> str:
-        defaults = {field.name: field.default for field in fields(self)}
-        changed = [f"{name}={value!r}" for name, value in self._params.items() if value is not defaults[name]]
+        defaults = {field.name: repr(field.default) for field in fields(self)}
+        changed = [f"{name}={value!r}" for name, value in self._params.items() if repr(value) != defaults[name]]
         return f"{type(self).__name__}({', '.join(changed)})"
 
     @property
     def _params(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _inputs(self) -> dict[str, Any]:
+        return {"attributes": self._attributes}
+
+    def _restore_inputs(self, inputs: Mapping[str, Any]) -> None:
+        self._attributes = as_names(inputs["attributes"])
 
     def _attributes_in(self, dataset: BinaryLabelDataset) -> list[str]:
         conditions = [*(self.unprivileged_groups or []), *(self.privileged_groups or [])]

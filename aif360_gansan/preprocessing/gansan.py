@@ -16,6 +16,7 @@ from .base import Preprocessor
 @dataclass(kw_only=True, eq=False, repr=False)
 class GANSan(GANSanMethod, Preprocessor[Trained]):
     __doc__ = join_docs(GANSanMethod, Preprocessor, Method)
+    _saved_as = ("aif360", "gansan")
 
     @dont_decorate
     def sweep(self, dataset: BinaryLabelDataset, *, alphas: Iterable[float] | None = None) -> pd.DataFrame:

@@ -12,8 +12,10 @@ from .base import Preprocessor
 @dataclass(kw_only=True, eq=False, repr=False)
 class PercentileEquivalence(PercentileMethod, Preprocessor[MarginalModel]):
     __doc__ = join_docs(PercentileMethod, Preprocessor, Method)
+    _saved_as = ("aif360", "percentile")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class JointPercentileEquivalence(JointMethod, Preprocessor[Chain]):
     __doc__ = join_docs(JointMethod, Preprocessor, Method)
+    _saved_as = ("aif360", "joint-percentile")

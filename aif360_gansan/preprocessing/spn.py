@@ -13,6 +13,7 @@ from .base import Preprocessor
 @dataclass(kw_only=True, eq=False, repr=False)
 class SPNAdjustment(SPNMethod, Preprocessor[SPNModel]):
     __doc__ = join_docs(SPNMethod, Preprocessor, Method)
+    _saved_as = ("aif360", "spn")
 
     @dont_decorate
     def transform_training(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:

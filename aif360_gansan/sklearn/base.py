@@ -1,6 +1,6 @@
 """The DataFrame front end that every twin shares."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ..methods.base import Method, ModelT
+from ..methods.base import ModelT
+from ..storage.saving import Savable
 from ..table.fields import Written
 from ..table.frames import as_frame, split_sensitive
 from ..table.layout import as_names
@@ -20,7 +21,7 @@ Self = TypeVar("Self", bound="Twin[Any]")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Twin(Method[ModelT], TransformerMixin, BaseEstimator):
+class Twin(Savable[ModelT], TransformerMixin, BaseEstimator):
     """A method as a scikit-learn transformer.
 
     Args:
@@ -38,11 +39,8 @@ class Twin(Method[ModelT], TransformerMixin, BaseEstimator):
         attributes = as_names(self.prot_attr) or _index_attribute(frame)
         rows = self._rows(frame, attributes, y if self._rewrites_label else None)
         self._fit(rows, y, sample_weight, self.random_state)
-        self.n_features_in_ = frame.shape[1]
-        if all(isinstance(name, str) for name in frame.columns):
-            self.feature_names_in_ = frame.columns.to_numpy(object)
-        else:
-            vars(self).pop("feature_names_in_", None)
+        named = all(isinstance(name, str) for name in frame.columns)
+        self._restore_inputs({"count": frame.shape[1], "names": list(frame.columns) if named else None})
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
@@ -59,6 +57,16 @@ class Twin(Method[ModelT], TransformerMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
+
+    def _inputs(self) -> dict[str, Any]:
+        return {"count": self.n_features_in_, "names": getattr(self, "feature_names_in_", None)}
+
+    def _restore_inputs(self, inputs: Mapping[str, Any]) -> None:
+        self.n_features_in_ = int(inputs["count"])
+        if inputs["names"] is None:
+            vars(self).pop("feature_names_in_", None)
+        else:
+            self.feature_names_in_ = np.array(as_names(inputs["names"]), dtype=object)
 
     def _require_no_label(self) -> None:
         if self._rewrites_label:

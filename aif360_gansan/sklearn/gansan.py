@@ -18,6 +18,7 @@ from .base import Twin
 @dataclass(kw_only=True, eq=False, repr=False)
 class GANSan(GANSanMethod, Twin[Trained]):
     __doc__ = join_docs(GANSanMethod, Twin, Method)
+    _saved_as = ("sklearn", "gansan")
 
     def fit_transform(self, X: Any, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> pd.DataFrame:
         """`fit`, then `transform` of the same rows."""

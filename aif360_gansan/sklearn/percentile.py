@@ -12,8 +12,10 @@ from .base import Twin
 @dataclass(kw_only=True, eq=False, repr=False)
 class PercentileEquivalence(PercentileMethod, Twin[MarginalModel]):
     __doc__ = join_docs(PercentileMethod, Twin, Method)
+    _saved_as = ("sklearn", "percentile")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class JointPercentileEquivalence(JointMethod, Twin[Chain]):
     __doc__ = join_docs(JointMethod, Twin, Method)
+    _saved_as = ("sklearn", "joint-percentile")

@@ -14,6 +14,7 @@ from .base import Twin
 @dataclass(kw_only=True, eq=False, repr=False)
 class SPNAdjustment(SPNMethod, Twin[SPNModel]):
     __doc__ = join_docs(SPNMethod, Twin, Method)
+    _saved_as = ("sklearn", "spn")
 
     def transform_training(self, X: Any) -> pd.DataFrame:
         """`X` as a model should be trained on it: centred under `technique="centred"`, else as `transform` has it."""

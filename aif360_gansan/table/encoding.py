@@ -12,7 +12,7 @@ FEWEST_VALUES_TO_SCALE = 5
 
 
 @dataclass(frozen=True, eq=False)
-class _Indicators:
+class Indicators:
     """A category's codes, or the values of a numeric column that has few."""
 
     choices: Floats
@@ -31,7 +31,7 @@ class _Indicators:
 
 
 @dataclass(frozen=True, eq=False)
-class _Scaled:
+class Scaled:
     """A number in [0, 1], followed by a flag if the column has missing values.
 
     With a `spike`, the scale is the logarithm of the distance from it, in `unit`s.
@@ -73,7 +73,7 @@ class _Scaled:
 class Encoding:
     """Categories and numbers with under five values as one-hots; spiked columns on a log scale."""
 
-    blocks: tuple[_Indicators | _Scaled, ...]
+    blocks: tuple[Indicators | Scaled, ...]
 
     @classmethod
     def fit(cls, columns: tuple[Column, ...], values: Floats, weights: Floats) -> "Encoding":
@@ -101,15 +101,15 @@ class Encoding:
         return np.column_stack([block.decode(encoded[:, span]) for block, span in pairs])
 
 
-def _block(column: Column, values: Floats, weights: Floats) -> _Indicators | _Scaled:
+def _block(column: Column, values: Floats, weights: Floats) -> Indicators | Scaled:
     if isinstance(column, Categorical):
-        return _Indicators(np.arange(len(column.levels), dtype=float))
+        return Indicators(np.arange(len(column.levels), dtype=float))
     if column.support is not None and len(column.support) < FEWEST_VALUES_TO_SCALE:
-        return _Indicators(np.r_[column.support, [np.nan] * column.has_missing])
+        return Indicators(np.r_[column.support, [np.nan] * column.has_missing])
     present = ~np.isnan(values)
     distinct, codes = np.unique(values[present], return_inverse=True)
     masses = np.bincount(codes, weights[present])
     if len(distinct) < 2 or masses.max() <= masses.sum() / 2:
-        return _Scaled(column)
+        return Scaled(column)
     # One value holds most rows, so a mean absolute error would be content to predict it for all.
-    return _Scaled(column, float(distinct[masses.argmax()]), column.step or (column.high - column.low) / 1000)
+    return Scaled(column, float(distinct[masses.argmax()]), column.step or (column.high - column.low) / 1000)

@@ -13,12 +13,23 @@ from .arrays import Bools, Floats, Ints
 
 Hashes = NDArray[np.uint64]
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+KEY_LENGTH = 16
 
 
 def noise_key(seed: int | None) -> str:
     """A key of the 16 characters that SipHash takes: fixed by `seed`, or else secret."""
     raw = secrets.token_bytes(12) if seed is None else hashlib.blake2b(b"%d" % seed, digest_size=12).digest()
     return base64.b64encode(raw).decode()
+
+
+def own_key(secret: str | bytes | int) -> str:
+    """The key that a user's secret stands for. A whole number gives the key of that seed."""
+    if isinstance(secret, int | np.integer) and not isinstance(secret, bool):
+        return noise_key(int(secret))
+    if not isinstance(secret, str | bytes) or not secret:
+        raise ValueError("key should be text, bytes or a whole number, and not empty. Try secrets.token_hex().")
+    raw = secret.encode() if isinstance(secret, str) else secret
+    return base64.b64encode(hashlib.blake2b(raw, digest_size=12, person=b"own key").digest()).decode()
 
 
 @dataclass(frozen=True, eq=False)
