@@ -1,0 +1,45 @@
+"""Categories, whose values people spell in several ways."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from ...table.arrays import Ints
+from ...table.messages import listing, warn
+from .cells import Objects, as_objects
+from .text import fold, tidy
+
+TRUTH = {"true": True, "false": False}
+
+
+@dataclass(frozen=True)
+class Categories:
+    """A column of categories, with the one spelling that each is read as."""
+
+    levels: tuple[str | bool, ...] = ()
+
+    @classmethod
+    def infer(cls, name: str, distinct: Objects, counts: Ints) -> "Categories":
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        for cell, count in zip(distinct, counts, strict=True):
+            spellings[fold(cell)][tidy(cell)] += count
+        if spellings and spellings.keys() <= TRUTH.keys():
+            return cls((False, True))
+        usual = {key: _usual(own) for key, own in spellings.items()}
+        if merged := [(text, usual[key]) for key, own in spellings.items() for text in own if text != usual[key]]:
+            others, levels = zip(*merged, strict=True)
+            warn(f"In column {name!r}, {listing(others, 3)} was read as {listing(dict.fromkeys(levels), 3)}.")
+        return cls(tuple(sorted(usual.values())))
+
+    def parse(self, distinct: Objects) -> Objects:
+        """The level of each cell. One that is none of them stands for itself."""
+        # A spreadsheet takes the zeros off the front of a code, unless that would make two codes one.
+        codes = [level for level in self.levels if isinstance(level, str) and level.isdigit()]
+        bare = Counter(code.lstrip("0") for code in codes)
+        known: dict[str, str | bool] = {code.lstrip("0") or "0": code for code in codes if bare[code.lstrip("0")] == 1}
+        known |= {fold(level): level for level in self.levels}
+        exact = {level: level for level in self.levels if isinstance(level, str)}
+        return as_objects([exact.get(text) or known.get(fold(text), text) for text in map(tidy, distinct)])
+
+
+def _usual(spellings: Counter[str]) -> str:
+    return min(spellings, key=lambda text: (text.endswith("."), -spellings[text], text))

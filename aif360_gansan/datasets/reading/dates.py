@@ -1,0 +1,77 @@
+"""Dates as people write them."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .cells import Objects, are_text
+from .text import tidy
+
+Moments = NDArray[np.datetime64]
+MOMENT = "datetime64[us]"
+DAYS = [
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y",
+    "%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y",
+    "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y",
+]  # fmt: skip
+CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f"]
+TIMES = [
+    "", " %I:%M %p", " %I:%M:%S %p",
+    *(f"{gap}{clock}{zone}" for gap in " T" for clock in CLOCKS for zone in ("", "%z")),
+]  # fmt: skip
+LOOKS_LIKE_DATE = re.compile(
+    r"\d{1,4}[-/.]\d\d?[-/.]\d\d?|\d\d?[- ]?[A-Za-z]{3,9}[- ]?\d\d|[A-Za-z]{3,9} \d\d?,? \d{4}"
+)
+ISO = re.compile(r"\d{4}-\d\d-\d\d")
+CELLS_TO_TRY = 5
+
+
+@dataclass(frozen=True)
+class Dates:
+    """A column of dates. One with a time zone is read in UTC.
+
+    Attributes:
+        format: The `strptime` pattern of those written as text. ISO 8601 is understood beside it.
+        unit: What they are counted in as numbers: "D" for days since 1970, or "s" for seconds.
+    """
+
+    format: str = DAYS[0]
+    unit: str = "D"
+
+    def parse(self, distinct: Objects) -> Moments:
+        """The moment of each cell, or NaT if it is no date."""
+        moments = np.full(len(distinct), "NaT", dtype=MOMENT)
+        is_text, is_native = are_text(distinct), np.array([isinstance(c, datetime.date) for c in distinct], dtype=bool)
+        moments[is_native] = _moments(list(distinct[is_native]), None)
+        moments[is_text] = _moments([tidy(cell) for cell in distinct[is_text]], self.format)
+        iso = [at for at in np.flatnonzero(is_text & np.isnat(moments)) if ISO.match(tidy(distinct[at]))]
+        moments[iso] = _moments([tidy(cell) for cell in distinct[iso]], "ISO8601")
+        return moments
+
+
+def possible_formats(texts: Sequence[str]) -> list[str]:
+    """The patterns that fit some of a few cells from all over the column."""
+    dated = [text for text in texts if LOOKS_LIKE_DATE.match(text)]
+    if len(dated) <= len(texts) / 2:
+        return []
+    tried = dated[:: max(len(dated) // CELLS_TO_TRY, 1)]
+    return [day + time for day in DAYS for time in TIMES if any(_fits(text, day + time) for text in tried)]
+
+
+def _fits(text: str, pattern: str) -> bool:
+    try:
+        datetime.datetime.strptime(text, pattern)
+    except ValueError:
+        return False
+    return True
+
+
+def _moments(cells: list[Any], pattern: str | None) -> Moments:
+    moments = pd.to_datetime(pd.Series(cells, dtype=object), format=pattern, errors="coerce", utc=True)
+    return moments.dt.tz_localize(None).to_numpy(MOMENT)

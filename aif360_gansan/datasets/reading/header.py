@@ -1,0 +1,120 @@
+"""Finding the row of column names below any titles."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...table.messages import listing, warn
+from .text import is_blank, tidy
+
+Row = Sequence[Any]
+NumberedRow = tuple[int, Row]
+MOST_TITLE_ROWS = 30
+FIGURE = re.compile(r"[-+(]?\d[\d.,:/ -]*")
+UNNAMED = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+
+
+@dataclass(frozen=True)
+class Header:
+    """The row of names.
+
+    Attributes:
+        positions: Where each column is in a data row, by name.
+        headings: Each column's heading as the file spells it.
+    """
+
+    row: int
+    cells: Row
+    positions: dict[str, int]
+    headings: dict[str, Any]
+
+    @classmethod
+    def find(cls, first_rows: Sequence[NumberedRow], file_name: str) -> "Header":
+        """The header among the first rows that are not blank."""
+        if not first_rows:
+            raise ValueError(f"{file_name} is empty.")
+        texts = [[tidy(cell) for cell in row] for _, row in first_rows]
+        at = _header_position(texts)
+        (number, cells), body = first_rows[at], texts[at + 1 :]
+        if _is_data(texts[at], body):
+            raise ValueError(
+                f"{file_name} has no column names: row {number} holds data ({listing(texts[at], 4)}). "
+                "Add a row of names above it."
+            )
+        if any(_n_filled(row) > 1 for row in texts[:at]):
+            warn(f"The column names of {file_name} were found in row {number}. The rows above it were skipped.")
+        if _lacks_first_heading(texts[at], body):
+            cells = ["", *cells]
+        used = [p for p, cell in enumerate(cells) if not is_blank(cell) or any(_at(row, p) for row in body)]
+        names = unique_names([tidy(cells[p]) or f"Unnamed: {p}" for p in used])
+        positions = dict(zip(names, used, strict=True))
+        return cls(number, cells, positions, {name: cells[p] for name, p in positions.items()})
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """The names, with repeats numbered as pandas does."""
+    unique: dict[str, None] = {}
+    for name in names:
+        free, copy = name, 0
+        while free in unique or (copy and free in names):
+            copy += 1
+            free = f"{name}.{copy}"
+        if copy:
+            warn(f"Several columns are called {name!r}. The later one is read as {free!r}.")
+        unique[free] = None
+    return list(unique)
+
+
+def _at(row: Sequence[str], position: int) -> str:
+    return row[position] if position < len(row) else ""
+
+
+def _n_filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _header_position(rows: list[list[str]]) -> int:
+    """The first row that spans most of the table, unless a row of names that spans more of it follows."""
+    width = max(map(_n_filled, rows))
+    first = next(at for at, row in enumerate(rows) if _n_filled(row) > width / 2)
+    best = first
+    for at in range(first + 1, min(first + MOST_TITLE_ROWS, len(rows) - 1)):
+        row, body = rows[at], rows[at + 1 :]
+        if not any(FIGURE.fullmatch(cell) for cell in row) and not _n_recurring(row, body):
+            if _n_names(row) > _n_names(rows[best]) and _has_figures_below(row, body):
+                best = at
+        elif _n_filled(row) > _n_filled(rows[best]) or _n_filled(row) == width:
+            break
+    return best
+
+
+def _n_names(row: list[str]) -> int:
+    return len(set(row) - {""})
+
+
+def _n_recurring(row: list[str], body: list[list[str]]) -> int:
+    """How many of the row's cells come again in their column, leaving aside copies of the whole row."""
+    others = [other for other in body if other != row]
+    return sum(bool(cell) and any(_at(other, p) == cell for other in others) for p, cell in enumerate(row))
+
+
+def _has_figures_below(row: list[str], body: list[list[str]]) -> bool:
+    return any(cell and FIGURE.fullmatch(_at(body[0], p)) for p, cell in enumerate(row))
+
+
+def _is_data(row: list[str], body: list[list[str]]) -> bool:
+    figures = [cell for cell in row if FIGURE.fullmatch(cell)]
+    if len(figures) == _n_filled(row):  # Whole numbers in rising order are names: 0, 1, 2 or years.
+        return not all(map(str.isdigit, figures)) or figures != sorted(set(figures), key=int)
+    words = ["" if FIGURE.fullmatch(cell) else cell for cell in row]
+    recurring = _n_recurring(words, [other for other in body if other != row])
+    return recurring >= _n_filled(words) / 2 and (recurring > 1 or bool(figures))
+
+
+def _lacks_first_heading(header: list[str], body: list[list[str]]) -> bool:
+    """R's `write.table` gives its row names no heading, not even an empty one."""
+    longer = [row for row in body if len(row) == len(header) + 1]
+    firsts = Counter(row[0] for row in longer)
+    return len(body) > 1 and len(firsts) == len(body) and all(map(str.isdigit, firsts)) and any(r[-1] for r in longer)

@@ -1,0 +1,132 @@
+"""What a column holds, and its values."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...table.arrays import Bools
+from ...table.messages import warn
+from .categories import Categories
+from .cells import BadCell, Cells, are_text
+from .dates import Dates, possible_formats
+from .decimals import DecimalMarks
+from .missing import are_missing
+from .numbers import UNIT, Numbers
+from .options import FileOptions
+from .text import tidy
+
+Kind = Numbers | Dates | Categories
+LEADING_ZERO = re.compile(r"\s*0\d+\s*")
+# Up to this many different numbers, words among them make the column a category: 0, 1, 2, "3+".
+MOST_NUMBERS_AMONG_WORDS = 12
+NOT_A_VALUE = {
+    Numbers: "which is not a finite number. Correct it, list it in --missing, or make the column --categorical.",
+    Dates: "which is not a date like the others. Correct it, list it in --missing, or set --date-format.",
+}
+
+
+def read_values(cells: Cells, kind: Kind, declared: Collection[str]) -> NDArray[Any]:
+    """The value of each distinct cell: floats with NaN, moments with NaT, or levels with None."""
+    if isinstance(kind, Categories):
+        return np.where(are_missing(cells.distinct, declared), None, kind.parse(cells.distinct))  # type: ignore[call-overload]
+    values: NDArray[Any] = kind.parse(cells.distinct)
+    unread = ~np.isfinite(values)
+    suspect = np.flatnonzero(unread | bool(declared))
+    missing = np.zeros(len(values), dtype=bool)
+    missing[suspect] = are_missing(cells.distinct[suspect], declared, among_figures=True)
+    if (unread & ~missing).any():
+        raise cells.explain(BadCell(np.flatnonzero(unread & ~missing)[0], NOT_A_VALUE[type(kind)]))
+    values[missing] = None
+    return values
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """Decides what the columns of one file hold."""
+
+    options: FileOptions
+    marks: DecimalMarks
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Cells], options: FileOptions, delimiter: str | None) -> "Interpreter":
+        return cls(options, DecimalMarks(columns, options.decimal, delimiter))
+
+    def infer(self, cells: Cells, categorical: bool = False, numeric: bool = False) -> Kind:
+        present = ~are_missing(cells.distinct, self.options.missing, among_figures=True)
+        is_code = any(isinstance(cell, str) and LEADING_ZERO.fullmatch(cell) for cell in cells.distinct)
+        is_number = self.marks.readable(cells.name)
+        if numeric or (not is_code and _prevail(is_number, present, cells, strictly=categorical)):
+            return self._numbers(cells, None)
+        if not categorical and (dates := self._dates(cells, present, None)):
+            return dates
+        return Categories()
+
+    def with_levels(self, cells: Cells, kind: Kind) -> Kind:
+        """The kind, and for categories their levels, which are not worth listing for a column that is left out."""
+        if not isinstance(kind, Categories):
+            return kind
+        present = ~are_missing(cells.distinct, self.options.missing)
+        return Categories.infer(cells.name, cells.distinct[present], cells.counts[present])
+
+    def adapt(self, cells: Cells, known: Kind) -> Kind:
+        """A kind known from another file, as this one writes it. What it leaves open stays as it was."""
+        if isinstance(known, Numbers):
+            return self._numbers(cells, known)
+        if isinstance(known, Dates):
+            present = ~are_missing(cells.distinct, self.options.missing, among_figures=True)
+            return replace(self._dates(cells, present, known) or known, unit=known.unit)
+        return known
+
+    def _numbers(self, cells: Cells, known: Numbers | None) -> Numbers:
+        units = {
+            unit[0]: at
+            for at, cell in enumerate(cells.distinct)
+            if isinstance(cell, str) and (unit := UNIT.search(cell))
+        }
+        if len(units) > 1:
+            problem = f"whose amounts are in {' and '.join(units)}. Convert them to one unit."
+            raise cells.explain(BadCell(list(units.values())[-1], problem))
+        return Numbers(self.marks.choose(cells, known.decimal if known else None))
+
+    def _dates(self, cells: Cells, present: Bools, known: Dates | None) -> Dates | None:
+        texts = [tidy(cell) for cell in cells.distinct[present & are_text(cells.distinct)]]
+        given = [self.options.date_format] if self.options.date_format else []
+        formats = dict.fromkeys([*given, *([known.format] if known else []), *possible_formats(texts)])
+        readings = {pattern: Dates(pattern).parse(cells.distinct) for pattern in formats or [Dates.format]}
+        best = max(readings, key=lambda pattern: cells.counts[~np.isnat(readings[pattern])].sum())
+        moments, is_date = readings[best], ~np.isnat(readings[best])
+        if not _prevail(is_date, present, cells):
+            return None
+        if best not in given and (known is None or best != known.format):
+            for pattern, rival in readings.items():
+                if (differ := is_date & (rival != moments)).any() and not np.isnat(rival[is_date]).any():
+                    problem = f"which may be day or month first. Set --date-format to '{best}' or '{pattern}'."
+                    raise cells.explain(BadCell(np.flatnonzero(differ)[0], problem))
+            if "%y" in best:
+                warn(f"Column {cells.name!r} has years of two digits, which were read as 1969 to 2068.")
+        return Dates(best, "D" if (moments[is_date] == moments[is_date].astype("datetime64[D]")).all() else "s")
+
+
+def _prevail(readable: Bools, present: Bools, cells: Cells, strictly: bool = False) -> bool:
+    """Whether the cells that cannot be read are mistakes, if there are any, rather than categories."""
+    counts, strays = cells.counts, present & ~readable
+    n_read, n_strays = counts[readable & present].sum(), counts[strays].sum()
+    if strictly or not n_strays:
+        return bool(n_read and not n_strays)
+    return bool(n_read > n_strays and (readable.sum() > MOST_NUMBERS_AMONG_WORDS or n_strays == 1))
+
+
+def as_series(cells: Cells, kind: Kind, declared: Collection[str]) -> pd.Series:
+    """The column's values, in the dtype that pandas would give a clean file."""
+    values = read_values(cells, kind, declared)
+    if isinstance(kind, Numbers) and (np.abs(values) < 2**53).all() and not (values % 1).any():
+        values = values.astype(np.int64)
+    distinct = pd.Series(values)
+    if isinstance(kind, Categories) and kind.levels == (False, True):
+        distinct = distinct.astype("boolean" if distinct.isna().any() else bool)
+    return pd.Series(distinct.array.take(cells.codes), name=cells.name, dtype=distinct.dtype)

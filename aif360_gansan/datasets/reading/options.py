@@ -1,0 +1,30 @@
+"""What a user may say about a file, where the file cannot say it."""
+
+import codecs
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """Each is found from the file unless it is given. `read_table` describes them."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    date_format: str | None = None
+    sheet: str | int | None = None
+    missing: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal should be '.' or ',', got {self.decimal!r}.")
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise ValueError(f"--delimiter should be one character, such as ';', got {self.delimiter!r}.")
+        if self.date_format is not None and "%" not in self.date_format:
+            raise ValueError(f"--date-format should be a pattern such as '%d/%m/%Y', got {self.date_format!r}.")
+        if self.encoding is not None:
+            try:
+                codecs.getincrementaldecoder(self.encoding)
+                "".encode(self.encoding)
+            except LookupError:
+                raise ValueError(f"--encoding should be a name such as 'cp1252', got {self.encoding!r}.") from None

@@ -1,0 +1,112 @@
+"""Excel workbooks."""
+
+import warnings
+from collections import Counter
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import openpyxl
+
+from ...table.messages import listing, warn
+from .grid import ROWS_TO_FIND_HEADER, Grid
+from .header import Row
+from .options import FileOptions
+from .text import is_blank, match_name
+
+# What openpyxl lets through from a damaged archive or its XML.
+DAMAGE = (BadZipFile, ZlibError, EOFError, KeyError, IndexError, SyntaxError, TypeError, ValueError)
+
+
+class WorkbookFile(Grid):
+    """One sheet of a workbook. Formulas are read as the results saved with them."""
+
+    def __init__(self, path: Path, options: FileOptions) -> None:
+        self.path = path
+        with self._book(results=True) as book:
+            sizes = {sheet.title: _size(sheet) for sheet in book.worksheets}
+            visible = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        self.sheet = _first_table(sizes, visible, path) if options.sheet is None else _named(list(sizes), options.sheet)
+        super().__init__(path)
+
+    def count_rows(self) -> int | None:
+        with self._book(results=True) as book:
+            return book[self.sheet].max_row
+
+    def number_formats(self) -> dict[str, str]:
+        """How most of each column's first cells are shown."""
+        with closing(self._cells(results=True)) as rows:
+            body = list(islice(rows, self._header.row, self._header.row + ROWS_TO_FIND_HEADER))
+        formats = {
+            name: Counter(row[at].number_format for row in body if at < len(row) and row[at].value is not None)
+            for name, at in self._header.positions.items()
+        }
+        return {name: counts.most_common(1)[0][0] for name, counts in formats.items() if counts}
+
+    def _rows(self) -> Generator[Row, None, None]:
+        # openpyxl gives formulas or their results, never both. The second reading starts at the first formula.
+        with closing(self._cells(results=False)) as rows, closing(self._cells(results=True)) as results:
+            n_results = 0
+            for number, row in enumerate(rows, 1):
+                if any(cell.data_type == "f" for cell in row):
+                    saved, n_results = next(islice(results, number - n_results - 1, None)), number
+                    yield [_result(cell, result) for cell, result in zip(row, saved, strict=True)]
+                else:
+                    yield [cell.value for cell in row]
+
+    def _cells(self, results: bool) -> Generator[Any, None, None]:
+        with self._book(results) as book:
+            sheet = book[self.sheet]
+            sheet.reset_dimensions()  # Many programs record the sheet's size wrongly.
+            yield from sheet.iter_rows()
+
+    @contextmanager
+    def _book(self, results: bool) -> Iterator[Any]:
+        with ExitStack() as stack:
+            file = stack.enter_context(self.path.open("rb"))
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
+                    book = openpyxl.load_workbook(file, read_only=True, data_only=results)
+                yield stack.enter_context(closing(book))
+            except (*DAMAGE, OSError) as error:
+                raise ValueError(
+                    f"{self.path.name} is damaged, or is not an xlsx workbook ({error}). Save it again as xlsx or CSV."
+                ) from None
+
+
+def _result(cell: Any, saved: Any) -> Any:
+    """A formula that was never calculated is read as its text, rather than as missing."""
+    never_calculated = cell.data_type == "f" and saved.value is None and saved.data_type == "n"
+    return str(getattr(cell.value, "text", cell.value)) if never_calculated else saved.value
+
+
+def _size(sheet: Any) -> int:
+    """The filled cells in the first rows that have several."""
+    sheet.reset_dimensions()
+    rows = islice(sheet.iter_rows(values_only=True), ROWS_TO_FIND_HEADER)
+    return sum(n for row in rows if (n := sum(not is_blank(cell) for cell in row)) > 1)
+
+
+def _first_table(sizes: dict[str, int], visible: list[str], path: Path) -> str:
+    """The first visible sheet that is more than a page of notes beside the largest."""
+    if not visible:
+        raise ValueError(f"{path.name} has no visible sheet.")
+    largest = max(sizes[title] for title in visible)
+    tables = [title for title in visible if sizes[title] >= largest / 4]
+    if largest and len(tables) > 1:
+        raise ValueError(f"{path.name} has tables on several sheets: {listing(tables)}. Choose one with --sheet.")
+    if others := [title for title in visible if sizes[title] and title != tables[0]]:
+        warn(f"Of {path.name}, the sheet {tables[0]!r} was read and not {listing(others)}. --sheet chooses another.")
+    return tables[0]
+
+
+def _named(titles: list[str], sheet: str | int) -> str:
+    by_number = {str(number): title for number, title in enumerate(titles, 1)}
+    if title := match_name(str(sheet), titles) or by_number.get(str(sheet)):
+        return title
+    raise ValueError(f"There is no sheet {sheet!r}. Choose from {listing(titles, 20)}, or count them from 1.")
