@@ -1,0 +1,1 @@
+"""What every reproduction shares: the shape of its findings, and how they are shown and saved."""

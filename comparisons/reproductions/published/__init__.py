@@ -1,0 +1,1 @@
+"""The figures that the papers print. They are only ever shown: nothing is fitted or chosen by them."""
