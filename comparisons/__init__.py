@@ -1,4 +1,8 @@
 """Cross-validated comparison of fairness preprocessors.
 
-The command `aif360-gansan-compare` and the files it writes are public. These modules are not.
+These names, the command `aif360-gansan-compare` and the files it writes are public. The modules are not.
 """
+
+from .api import Comparison, compare, load
+
+__all__ = ["Comparison", "compare", "load"]

@@ -1,14 +1,20 @@
-"""The methods and datasets on offer. Nothing heavy is imported until it is needed."""
+"""The methods, datasets and classifiers on offer. Nothing heavy is imported until it is needed."""
 
-import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .results import Mark
-
 # The attributes that each loader can make sensitive, its default first.
 DATASETS = {"adult": ("sex", "race"), "german": ("sex", "age"), "compas": ("race", "sex"), "law": ("race", "sex")}
+CLASSIFIERS = {
+    "gb": "gradient boosting",
+    "mlp": "a multilayer perceptron",
+    "svm": "a support vector machine",
+    "logistic": "logistic regression",
+    "naive-bayes": "naive Bayes",
+}
+OWN_CLASSIFIER = "own"  # in the results of a method that is itself a classifier
+ATTACKERS = ("boosting", "lookup", "forest", "mlp", "linear", "svm")
 REFERENCE = "unaware"
 
 
@@ -17,38 +23,57 @@ class Method:
     """A preprocessor to compare.
 
     Attributes:
-        target: `module:Class` of an AIF360 Transformer that takes `sensitive_attribute` and `seed`.
-        marks: Caveats that hold for all its results.
-        options: What the harness always sets.
+        target: `module:Class`, or the user's own object or class.
+        options: What the harness sets unless the user does.
         warm_up_options: Options that shorten the untimed run which loads the method's code.
+        uses_torch: Whether to load torch once for all its trials.
         notice: What to tell someone who is waiting for it.
     """
 
-    target: str
+    target: Any
     description: str
-    default: bool = True
-    marks: tuple[Mark, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     warm_up_options: Mapping[str, Any] = field(default_factory=dict)
+    uses_torch: bool = False
     notice: str = ""
 
-    def build(self, sensitive: str, seed: int, **options: Any) -> Any:
-        module, _, name = self.target.partition(":")
-        transformer = getattr(importlib.import_module(module, __package__), name)
-        return transformer(sensitive_attribute=sensitive, seed=seed, **self.options, **options)
+
+def _gansan(description: str, notice: str = "", **options: Any) -> Method:
+    brief = {"epochs": 1, "discriminator_steps": 1, "target_ber": None, "checkpoint_dir": None}
+    return Method("aif360_gansan:GANSan", description, {"verbose": False, **options}, brief, True, notice)
 
 
-# Slow baselines come last, so that an interrupted run has the most to show.
+def _baseline(name: str, description: str, notice: str = "", **options: Any) -> Method:
+    return Method(f"{__package__}.baselines.{name}", description, options, notice=notice)
+
+
+def _network(name: str, description: str, notice: str = "", **options: Any) -> Method:
+    return Method(f"{__package__}.baselines.{name}", description, options, {"epochs": 1}, True, notice)
+
+
+SLOW = "{} on a table of Adult's size. Ctrl-C keeps what has finished; --rows makes the table smaller."
 METHODS = {
-    "gansan": Method(
-        "aif360_gansan:GANSan",
-        "A sanitizer trained against a network that tries to infer the group.",
-        options={"verbose": False},
-        warm_up_options={"epochs": 1},
+    "gansan": _gansan("A sanitizer trained against a network that tries to infer the group."),
+    "gansan-label": _gansan("GANSan that reads and rewrites the label too.", sanitize_label=True),
+    "gansan-paper": _gansan(
+        "GANSan with the paper's networks and schedule, which reads and rewrites the label.",
+        SLOW.format("Without a GPU, GANSan's published recipe needs hours a fold"),
+        recipe="paper",
+        sanitize_label=True,
     ),
     "spn": Method(
         "aif360_gansan:SPNAdjustment",
         "Subtracts the group's contribution, as a sum-product network estimates it. Meant for linear models.",
+    ),
+    "spn-centred": Method(
+        "aif360_gansan:SPNAdjustment",
+        "The SPN paper's technique 2: residuals to train on, and one average contribution taken from all test rows.",
+        {"technique": "centred"},
+    ),
+    "spn-safe": Method(
+        "aif360_gansan:SPNAdjustment",
+        "Keeps only the columns that a sum-product network finds independent of the group.",
+        {"technique": "safe"},
     ),
     "percentile": Method(
         "aif360_gansan:PercentileEquivalence", "Maps each column, one by one, to a distribution that all groups share."
@@ -57,18 +82,48 @@ METHODS = {
         "aif360_gansan:JointPercentileEquivalence",
         "Maps each column by its percentile given the group and the columns already repaired.",
     ),
-    REFERENCE: Method(".baselines.unaware:Unaware", "Only drops the sensitive column."),
-    "additive": Method(
-        ".baselines.additive:AdditiveCorrection", "Shifts each column so that all groups share its mean.", default=False
+    "original": _baseline("original:Original", "The table as it is: the classifier sees the sensitive column."),
+    REFERENCE: _baseline("unaware:Unaware", "Only drops the sensitive column."),
+    "majority": _baseline("majority:Majority", "Gives everyone the commonest label."),
+    "additive": _baseline("additive:AdditiveCorrection", "Shifts each column so that all groups share its mean."),
+    "thresholds": _baseline(
+        "thresholds:GroupThresholds", "fairlearn's per-group thresholds: about the best accuracy that parity allows."
     ),
-    "dirm": Method(
-        ".baselines.dirm:RefittedDIRM", "AIF360's DisparateImpactRemover at full repair.", marks=(Mark.REFITTED,)
+    "reweighing": _baseline("reweighing:Reweighted", "AIF360's Reweighing, which changes only the training weights."),
+    "correlation-remover": _baseline(
+        "correlation:CorrelationRemoval", "fairlearn's CorrelationRemover, which takes out linear dependence."
     ),
-    "lfr": Method(
-        ".baselines.lfr:ScaledLFR",
+    "dirm": _baseline("dirm:RefittedDIRM", "AIF360's DisparateImpactRemover."),
+    "lfr": _baseline(
+        "lfr:ScaledLFR",
         "AIF360's LFR (learning fair representations) on standardised features.",
-        notice="AIF360's LFR needs many minutes a fold on a large or wide table. Ctrl-C keeps what has finished; "
-        "--rows makes the table smaller.",
+        SLOW.format("AIF360's LFR needs over 20 minutes a fold"),
+    ),
+    "lfr-k50": _baseline(
+        "lfr:ScaledLFR",
+        "AIF360's LFR with 50 prototypes, as the GANSan paper timed it.",
+        SLOW.format("AIF360's LFR with 50 prototypes needs hours a fold"),
+        prototypes=50,
+    ),
+    "lfr-sklearn": Method(
+        f"{__package__}.baselines.lfr_sklearn:SklearnLFR", "The LFR of aif360.sklearn, in torch.", uses_torch=True
+    ),
+    "adversarial": _network("adversarial:AdversarialClassifier", "fairlearn's adversarial classifier (MUBAL)."),
+    "laftr": _network("laftr:AdversarialRepresentation", "An ALFR/LAFTR-style adversarial representation."),
+    "fairgan": _network("fairgan:FairGAN", "FairGAN on a short schedule, which generates a table."),
+    "fairgan-published": _network(
+        "fairgan:FairGAN",
+        "FairGAN on its published schedule.",
+        SLOW.format("Without a GPU, FairGAN's published schedule needs hours a fold"),
+        schedule="published",
+    ),
+    "fairgan-plus": _network("fairgan:FairGANPlus", "FairGAN+-style, with a classifier in the game; short schedule."),
+    "fairgan-plus-published": _network(
+        "fairgan:FairGANPlus",
+        "FairGAN+-style on FairGAN's published schedule.",
+        SLOW.format("Without a GPU, FairGAN's published schedule needs hours a fold"),
+        schedule="published",
     ),
 }
-DEFAULT_METHODS = tuple(name for name, method in METHODS.items() if method.default)
+# The slow baseline comes last, so that an interrupted run has the most to show.
+DEFAULT_METHODS = ("gansan", "spn", "percentile", "joint-percentile", REFERENCE, "dirm", "lfr")

@@ -1,80 +1,169 @@
 """The command `aif360-gansan-compare`."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from .catalog import DATASETS, DEFAULT_METHODS, METHODS
-from .errors import UsageError, require_choice
+from .catalog import ATTACKERS, CLASSIFIERS, DATASETS, DEFAULT_METHODS, METHODS
+from .config import read_experiment, with_assignments
+from .errors import UsageError, one_line
+from .progress import Progress
+from .rerun import COMMAND
 from .results import Status
-from .settings import COMMAND, Settings
-from .store import REPORT, Store
+from .run import Run
+from .settings import Settings
 
 NOTHING_SUCCEEDED, USAGE_ERROR, INTERRUPTED = 1, 2, 130
+DATA_HELP = f"{', '.join(DATASETS)}; a CSV, TSV, Parquet or xlsx file; or an experiment.toml. [default: adult]"
 METHODS_HELP = (
-    f"Methods to compare, separated by commas. By default {', '.join(DEFAULT_METHODS)}. "
-    f"On request: {', '.join(name for name in METHODS if name not in DEFAULT_METHODS)}."
+    f"By default {', '.join(DEFAULT_METHODS)}. "
+    f"Also {', '.join(name for name in METHODS if name not in DEFAULT_METHODS)}, "
+    "and your own as package.module:Class or NAME=package.module:Class."
 )
-SENSITIVE_HELP = "The attribute to hide, by default the first of: " + "; ".join(
+SENSITIVE_HELP = "The attribute to hide. For a built-in dataset, by default the first of: " + "; ".join(
     f"{' or '.join(attributes)} ({name})" for name, attributes in DATASETS.items()
 )
+SCENARIOS_HELP = "default; baseline and s1 to s4, or paper for all five; s2-blind; all-25 to prv-100, or mixed for all."
+EPILOG = f"`{COMMAND} reproduce` lists the papers' experiments, and `{COMMAND} report DIR` rewrites a folder's reports."
+HELP_FLAGS = {"help_option_names": ["-h", "--help"]}
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app, report_app = (
+    typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None) for _ in "ab"
+)
 
 
-@app.command(context_settings={"help_option_names": ["-h", "--help"]})
+def _option(metavar: str, help: str, *names: str, default_of: str = "") -> Any:
+    """Flags default to None, so that one which was not given leaves the experiment file's value alone."""
+    shown = Settings.defaults().get(default_of)
+    default = "" if shown is None else f" [default: {','.join(shown) if isinstance(shown, tuple) else f'{shown:g}'}]"
+    return typer.Option(*names, metavar=metavar, help=help + default, show_default=False)
+
+
+Text, Count, Texts = str | None, int | None, list[str] | None
+
+
+@app.command(context_settings=HELP_FLAGS, epilog=EPILOG)
 def compare_command(
-    dataset: Annotated[str, typer.Argument(help=f"One of {', '.join(DATASETS)}.")] = "adult",
+    context: typer.Context,
+    data: Annotated[Text, typer.Argument(help=DATA_HELP, show_default=False)] = None,
     *,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for report.html, results.csv and run.json.")],
-    methods: Annotated[str | None, typer.Option(metavar="A,B", help=METHODS_HELP)] = None,
-    folds: Annotated[int, typer.Option(metavar="N", help="Cross-validation folds.")] = 3,
-    sensitive: Annotated[str | None, typer.Option(metavar="NAME", help=f"{SENSITIVE_HELP}.")] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="Seeds the sample, folds, methods and attackers.")] = 0,
-    rows: Annotated[int | None, typer.Option(metavar="N", help="Use a stratified sample of at most N rows.")] = None,
+    out: Annotated[Path | None, _option("DIR", "Folder for the results and reports. A run resumes from it.")] = None,
+    config: Annotated[Path | None, _option("FILE", "A TOML file of these options. Flags override it.")] = None,
+    methods: Annotated[Text, _option("A,B", METHODS_HELP)] = None,
+    parameters: Annotated[Texts, _option("METHOD.OPTION=V", "Set a method's option. May be repeated.", "--set")] = None,
+    sweep: Annotated[Texts, _option("METHOD.OPTION=V,W", "Run a method at each value. May be repeated.")] = None,
+    sensitive: Annotated[Text, _option("NAME", f"{SENSITIVE_HELP}.")] = None,
+    folds: Annotated[Count, _option("N", "Cross-validation folds.", default_of="folds")] = None,
+    first_folds: Annotated[Count, _option("N", "Run only the first N of them.")] = None,
+    validation: Annotated[
+        bool | None, _option("", "Set a fold aside to choose a sweep's setting.", "--validation")
+    ] = None,
+    classifiers: Annotated[Text, _option("A,B", f"Of {', '.join(CLASSIFIERS)}.", default_of="classifiers")] = None,
+    scenarios: Annotated[Text, _option("A,B", SCENARIOS_HELP, default_of="scenarios")] = None,
+    attackers: Annotated[Text, _option("A,B", f"Of {', '.join(ATTACKERS)}. [default: all]")] = None,
+    seed: Annotated[Count, _option("N", "Seeds the sample, folds, methods and attackers.", default_of="seed")] = None,
+    rows: Annotated[Count, _option("N", "Use a stratified sample of at most N rows.")] = None,
+    repeats: Annotated[
+        Count, _option("N", "Time each trial N times, and keep the median.", default_of="repeats")
+    ] = None,
+    scaling: Annotated[bool | None, _option("", "Also time parts of the rows and of the columns.", "--scaling")] = None,
+    threads: Annotated[Count, _option("N", "Threads that a trial may use.", default_of="threads")] = None,
+    time_limit: Annotated[
+        float | None, _option("SECONDS", "Stop a trial after this long.", default_of="time_limit")
+    ] = None,
+    jobs: Annotated[
+        Count, _option("N", "Trials to run at once. Their times are then marked.", default_of="jobs")
+    ] = None,
+    scheduler: Annotated[Text, _option("ADDRESS", "Run the trials on this Dask cluster.")] = None,
+    fresh: Annotated[bool, _option("", "Run every trial again, though --out has it.", "--fresh")] = False,
+    label: Annotated[Text, _option("COL", "A file's decision column.")] = None,
+    favorable: Annotated[
+        Texts, _option("VALUE", "Its favourable value, or a cut like '>=10'. May be repeated.")
+    ] = None,
+    privileged: Annotated[Texts, _option("VALUE", "Likewise for --sensitive. [default: the largest group]")] = None,
+    id: Annotated[Text, _option("COL", "A column that names the rows.")] = None,
+    drop: Annotated[Texts, _option("COL,COL", "Columns to leave out.")] = None,
+    categorical: Annotated[Texts, _option("COL,COL", "Columns of numbers that are codes.")] = None,
+    encoding: Annotated[Text, _option("NAME", "The file's encoding, if it cannot be told.")] = None,
+    delimiter: Annotated[Text, _option("CHAR", "Its delimiter, likewise.")] = None,
+    decimal: Annotated[Text, _option("CHAR", "Its decimal mark, likewise.")] = None,
+    sheet: Annotated[Text, _option("NAME", "A workbook's sheet.")] = None,
 ) -> None:
     """Cross-validate fairness preprocessors on the same folds, and report what each hides and costs."""
-    try:
-        require_choice(dataset, DATASETS, "dataset")
-        settings = Settings(
-            dataset=dataset,
-            sensitive=DATASETS[dataset][0] if sensitive is None else sensitive,
-            methods=DEFAULT_METHODS if methods is None else _split_names(methods),
-            folds=folds,
-            seed=seed,
-            rows=rows,
-        )
-        code = _run(settings, Store(out))
-    except UsageError as error:
-        typer.echo(f"Error: {error}", err=True)
-        code = USAGE_ERROR
-    except KeyboardInterrupt:
-        typer.echo("Interrupted.", err=True)
-        code = INTERRUPTED
-    raise typer.Exit(code)
+    flags = {name: value for name, value in context.params.items() if value not in (None, (), [])}
+    with _exit_codes():
+        options = _merged(flags)
+        if "out" not in options:
+            raise UsageError("Missing option '--out', the folder for the results.")
+        from .launch import launch  # Late, so that help does not wait for scikit-learn and AIF360 to load.
+
+        folder, progress = Path(options.pop("out")), Progress()
+        run = launch(options.pop("data", "adult"), folder, options, progress, fresh=fresh)
+        _conclude(run, folder, progress)
+        if run.status == "interrupted":
+            raise typer.Exit(INTERRUPTED)
+        if not any(result.status is Status.OK for result in run.results):
+            raise typer.Exit(NOTHING_SUCCEEDED)
+
+
+@report_app.command(context_settings=HELP_FLAGS)
+def report_command(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write the reports again from the results in a folder, which may be from an earlier version or a killed run."""
+    with _exit_codes():
+        from .launch import write_reports
+        from .store import Store, read_run
+
+        run, progress = read_run(folder), Progress()
+        write_reports(run, Store(folder), progress)
+        _conclude(run, folder, progress)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run the command, and exit with its code."""
-    app(args=argv, prog_name=COMMAND)
+    match list(sys.argv[1:] if argv is None else argv):
+        case ["reproduce", *rest]:
+            from .reproductions.cli import app as reproduce_app
+
+            reproduce_app(args=rest, prog_name=f"{COMMAND} reproduce")
+        case ["report", *rest]:
+            report_app(args=rest, prog_name=f"{COMMAND} report")
+        case arguments:
+            app(args=arguments, prog_name=COMMAND)
 
 
-def _run(settings: Settings, store: Store) -> int:
-    # Late, so that help and mistakes do not wait for scikit-learn, AIF360 and matplotlib to load.
-    from .experiment import compare
-    from .progress import Progress
+def _merged(flags: dict[str, Any]) -> dict[str, Any]:
+    """The experiment file's options, with the flags over them."""
+    del flags["fresh"]
+    path = flags.pop("data") if flags.get("data", "").endswith(".toml") else flags.pop("config", None)
+    options = read_experiment(Path(path)) if path else {}
+    # As under `python -m`, a method of the user's own may be in a file that lies here.
+    sys.path.extend(str(folder.absolute()) for folder in {Path(), Path(path or ".").parent})
+    for name, flag in {"parameters": "--set", "sweep": "--sweep"}.items():
+        options[name] = with_assignments(options.get(name, {}), flags.pop(name, ()), flag)
+    for name in flags.keys() & {"drop", "categorical"}:
+        flags[name] = ",".join(flags[name])
+    return options | flags
+
+
+def _conclude(run: Run, folder: Path, progress: Progress) -> None:
+    from .store import REPORT
     from .terminal import print_results
 
-    progress = Progress()
-    run = compare(settings, store, progress)
     print_results(run)
-    progress.say(f"\nReport: {store.folder / REPORT}")
-    if run.status == "interrupted":
-        return INTERRUPTED
-    return 0 if any(result.status is Status.OK for result in run.results) else NOTHING_SUCCEEDED
+    progress.say(f"Report: {folder / REPORT}")
 
 
-def _split_names(names: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name.strip() for name in names.split(",") if name.strip()))
+@contextmanager
+def _exit_codes() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        typer.echo(f"Error: {one_line(str(error))}", err=True)
+        raise typer.Exit(USAGE_ERROR) from None
+    except KeyboardInterrupt:
+        typer.echo("Interrupted.", err=True)
+        raise typer.Exit(INTERRUPTED) from None

@@ -1,12 +1,12 @@
-"""The table under comparison, and the folds that every method gets."""
+"""The rows under comparison, and the folds that every method gets."""
 
+import copy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from aif360.datasets import BinaryLabelDataset
 from sklearn.model_selection import StratifiedKFold, train_test_split
-
-from aif360_gansan import datasets
 
 from .columns import Integers, groups_of, outcomes_of
 from .errors import UsageError
@@ -22,8 +22,10 @@ class Fold:
 
     number: int
     dataset: BinaryLabelDataset
+    sensitive: str
     train_rows: Integers
     test_rows: Integers
+    validation_rows: Integers | None = None
 
     def train(self) -> BinaryLabelDataset:
         return take(self.dataset, self.train_rows)
@@ -31,47 +33,46 @@ class Fold:
     def test(self) -> BinaryLabelDataset:
         return take(self.dataset, self.test_rows)
 
-    def unlabelled_test(self) -> BinaryLabelDataset:
-        """The test rows as a method gets them. AIF360 insists on labels, so all are unfavourable."""
-        test = self.test()
-        test.labels = np.full_like(test.labels, test.unfavorable_label)
-        test.scores = np.zeros_like(test.scores)
-        return test
 
-
-def load(settings: Settings) -> BinaryLabelDataset:
-    try:
-        return getattr(datasets, f"load_{settings.dataset}")(sensitive=settings.sensitive)
-    except (OSError, ValueError) as error:
-        raise UsageError(str(error)) from error
-
-
-def sample(dataset: BinaryLabelDataset, settings: Settings) -> BinaryLabelDataset:
+def sample(dataset: BinaryLabelDataset, sensitive: str, settings: Settings) -> BinaryLabelDataset:
     """The dataset, cut down to a stratified sample if the settings ask for fewer rows than it has."""
-    strata = _strata(dataset, settings.sensitive)
-    sizes = np.unique(strata, return_counts=True)[1]
-    rows = min(settings.rows or len(strata), len(strata))
-    needed = -(-FEWEST_OF_A_KIND_IN_FOLD * settings.folds * len(strata) // int(sizes.min()))
+    total = len(dataset.labels)
+    rarest = int(np.unique(_strata(dataset, sensitive), return_counts=True)[1].min())
+    rows = min(settings.rows or total, total)
+    needed = -(-FEWEST_OF_A_KIND_IN_FOLD * settings.folds * total // rarest)
+    if needed > total:
+        raise UsageError(
+            f"Each of {settings.folds} folds needs {FEWEST_OF_A_KIND_IN_FOLD} rows of every group of {sensitive} with "
+            f"each label, but {settings.dataset} has only {rarest} of one kind. Lower --folds, or merge small groups."
+        )
     if rows < needed:
-        advice = "Lower --folds." if needed > len(strata) else "Raise --rows or lower --folds."
         raise UsageError(
             f"{settings.folds} folds of {settings.dataset} need at least {needed:,} rows, so that each holds every "
-            f"group with both labels, but there are {rows:,}. {advice}"
+            f"group with both labels, but there are {rows:,}. Raise --rows or lower --folds."
         )
-    if rows == len(strata):
-        return dataset
-    everything = np.arange(len(strata))
-    # scikit-learn cannot leave out fewer rows than there are strata.
-    stratify = strata if len(strata) - rows >= len(sizes) else None
-    chosen, _ = train_test_split(everything, train_size=rows, stratify=stratify, random_state=settings.seed)
+    return stratified_sample(dataset, sensitive, rows, settings.seed)
+
+
+def stratified_sample(dataset: BinaryLabelDataset, sensitive: str, rows: int, seed: int) -> BinaryLabelDataset:
+    strata = _strata(dataset, sensitive)
+    chosen = np.arange(len(strata))
+    if rows < len(strata):
+        # scikit-learn cannot take, or leave out, fewer rows than there are strata.
+        stratify = strata if min(rows, len(strata) - rows) >= len(np.unique(strata)) else None
+        chosen, _ = train_test_split(chosen, train_size=rows, stratify=stratify, random_state=seed)
     return take(dataset, np.sort(chosen))
 
 
-def make_folds(dataset: BinaryLabelDataset, settings: Settings) -> list[Fold]:
-    """Seeded folds, stratified by group and label."""
-    strata = _strata(dataset, settings.sensitive)
-    splits = StratifiedKFold(settings.folds, shuffle=True, random_state=settings.seed).split(strata, strata)
-    return [Fold(number, dataset, train, test) for number, (train, test) in enumerate(splits, start=1)]
+def make_folds(dataset: BinaryLabelDataset, sensitive: str, settings: Settings) -> list[Fold]:
+    """Seeded folds, stratified by group and label. With validation, each also sets the next one's test rows aside."""
+    strata = _strata(dataset, sensitive)
+    splits = list(StratifiedKFold(settings.folds, shuffle=True, random_state=settings.seed).split(strata, strata))
+    folds = []
+    for number, (train, test) in enumerate(splits[: settings.planned_folds], start=1):
+        validation = splits[number % len(splits)][1] if settings.validation else None
+        learned = train if validation is None else np.setdiff1d(train, validation)
+        folds.append(Fold(number, dataset, sensitive, learned, test, validation))
+    return folds
 
 
 def take(dataset: BinaryLabelDataset, rows: Integers) -> BinaryLabelDataset:
@@ -79,6 +80,19 @@ def take(dataset: BinaryLabelDataset, rows: Integers) -> BinaryLabelDataset:
     part = dataset.subset(rows)
     part.metadata |= {"params": {}, "previous": []}
     return part
+
+
+def altered(dataset: BinaryLabelDataset, **attributes: Any) -> BinaryLabelDataset:
+    """A shallow copy with these attributes. AIF360's own `copy` would keep the original in its metadata."""
+    changed = copy.copy(dataset)
+    vars(changed).update(attributes)
+    return changed
+
+
+def with_outcomes(dataset: BinaryLabelDataset, outcomes: Integers) -> BinaryLabelDataset:
+    """A copy whose labels are favourable where `outcomes` is 1."""
+    labels = np.where(outcomes[:, None] == 1, dataset.favorable_label, dataset.unfavorable_label)
+    return altered(dataset, labels=labels, scores=outcomes[:, None].astype(float))
 
 
 def _strata(dataset: BinaryLabelDataset, sensitive: str) -> Integers:

@@ -2,10 +2,12 @@
 
 import os
 import platform
+import sys
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import psutil
 from threadpoolctl import threadpool_info
 
 PACKAGES = (
@@ -15,15 +17,35 @@ PACKAGES = (
 
 def describe_environment() -> dict[str, Any]:
     """Versions, hardware, and the size of each thread pool loaded so far."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads: dict[str, int] = {}
     for pool in threadpool_info():
         threads[pool["user_api"]] = max(pool["num_threads"], threads.get(pool["user_api"], 0))
-    return {
-        "versions": {"python": platform.python_version(), **{name: _version(name) for name in PACKAGES}},
-        "hardware": {"system": platform.platform(), "processor": _processor(), "cores": usable},
-        "threads": dict(sorted(threads.items())),
+    hardware = {
+        "system": platform.platform(),
+        "processor": _processor(),
+        "cores": _cores(),
+        "memory_gb": round(psutil.virtual_memory().total / 1e9),
+        **({"gpu": gpu} if (gpu := _gpu_in_use()) else {}),
     }
+    return {"versions": describe_versions(), "hardware": hardware, "threads": dict(sorted(threads.items()))}
+
+
+def describe_versions() -> dict[str, str | None]:
+    return {"python": platform.python_version(), **{name: _version(name) for name in PACKAGES}}
+
+
+def describe_machine() -> str:
+    """Enough to tell whether two times can be compared."""
+    return ", ".join(filter(None, [_processor(), f"{_cores()} cores", _gpu_in_use()]))
+
+
+def _cores() -> int | None:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
+def _gpu_in_use() -> str:
+    torch = sys.modules.get("torch")
+    return torch.cuda.get_device_name() if torch and torch.cuda.is_initialized() else ""
 
 
 def _version(package: str) -> str | None:

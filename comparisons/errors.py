@@ -8,8 +8,15 @@ class UsageError(ValueError):
     """Shown as one message, without a traceback."""
 
 
-def require_choice(name: str, choices: Collection[str], kind: str) -> None:
+def require_choice(name: str, choices: Collection[str], kind: str, advice: str = "") -> None:
     """Refuse a name that is not on offer, suggesting the nearest that is."""
     if name not in choices:
-        suggestions = [f" Did you mean {near!r}?" for near in difflib.get_close_matches(name.lower(), choices, n=1)]
-        raise UsageError(f"Unknown {kind} {name!r}.{''.join(suggestions)} Choose from {', '.join(choices)}.")
+        folded = {choice.lower(): choice for choice in choices}
+        nearest = difflib.get_close_matches(str(name).lower(), folded, n=1)
+        suggestion = "".join(f" Did you mean {folded[near]!r}?" for near in nearest)
+        raise UsageError(f"Unknown {kind} {name!r}.{suggestion} Choose from {', '.join(choices)}.{advice}")
+
+
+def one_line(text: str) -> str:
+    """Also free of control characters, which a terminal would act on."""
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())

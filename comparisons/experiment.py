@@ -1,65 +1,117 @@
 """A whole comparison: every method on every fold."""
 
-import hashlib
+import contextlib
+from dataclasses import replace
 from datetime import datetime, timezone
+from math import nan
+from time import perf_counter
+from typing import Any
 
-from aif360.datasets import BinaryLabelDataset
+from threadpoolctl import threadpool_limits
 
-from .data import Fold, load, make_folds, sample
+from .data import Fold, make_folds, sample
+from .entrants import Entrant
 from .environment import describe_environment
-from .interrupts import insistent_ctrl_c
+from .fingerprints import dataset_digest
+from .ledger import Ledger
 from .limits import estimate_limits
 from .progress import Progress
-from .report import render_report
-from .run import DataSummary, Run
+from .records import KINDS
+from .results import Status
+from .run import DataSummary, Effort, Limits, MethodSheet, Run
+from .selection import choose_settings
 from .settings import Settings
+from .sources import load_data
 from .store import Store
-from .trial import run_trial, warm_up
+from .trials.base import Trial, collected_warnings
+from .trials.fold_trial import FoldTrial
+from .trials.scaling_trial import scaling_trials
+from .workers.cluster import ClusterPool
+from .workers.local import LocalPool
+from .workers.messages import Reply
 
 
-def compare(settings: Settings, store: Store, progress: Progress) -> Run:
-    """Run the comparison and store each result as it comes. After Ctrl-C, report on what has finished."""
-    whole = load(settings)
-    dataset = sample(whole, settings)
-    folds = make_folds(dataset, settings)
-    with progress.working(f"Estimating the limits of {settings.dataset}"):
-        limits = estimate_limits(folds, settings.sensitive, settings.seed)
-    run = Run(
-        started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
-        settings=settings,
-        data=_describe(dataset, available_rows=len(whole.labels)),
-        limits=limits,
-        environment=describe_environment(),
-    )
-    if store.holds_a_run:
-        progress.say(f"Replacing the earlier comparison in {store.folder}.")
-    store.start(run)
-    progress.started(run)
-    try:
-        with insistent_ctrl_c():
-            _run_trials(run, folds, store, progress)
-        run.status = "finished"
-    except KeyboardInterrupt:
-        run.status = "interrupted"
-    store.save(run)
-    store.save_report(render_report(run))
-    return run
+class Experiment:
+    """Checks and prepares everything when it is made, and writes nothing until `run`."""
+
+    def __init__(self, data: Any, settings: Settings, entrants: list[Entrant], progress: Progress) -> None:
+        self._began, self._working_seconds = perf_counter(), 0.0
+        with collected_warnings() as messages:
+            whole, sensitive = load_data(data, settings)
+        for message in messages:
+            progress.warn(message)
+        self._settings = settings = replace(settings, sensitive=sensitive)
+        dataset = sample(whole, sensitive, settings)
+        self._data = DataSummary(len(dataset.labels), len(whole.labels), whole.label_names[0], dataset_digest(dataset))
+        self._folds = make_folds(dataset, sensitive, settings)
+        self._trials = _plan(entrants, self._folds, settings)
+        self._sheets = [MethodSheet(each.name, each.family, each.method.description) for each in entrants]
+        self._progress = progress
+        self._replies: dict[int, Reply] = {}
+
+    def run(self, store: Store, *, fresh: bool) -> Run:
+        """Store each result as it comes. After Ctrl-C, give what has finished."""
+        settings, ledger = self._settings, Ledger(store, self._folds, fresh=fresh)
+        pool = ClusterPool(settings.scheduler) if settings.scheduler else LocalPool(settings.jobs)
+        with contextlib.closing(pool):
+            for trial in self._trials:
+                ledger.key(trial)  # Refuses a method that no worker could be sent.
+            with store.claimed():
+                return self._run(store, ledger, pool)
+
+    def _run(self, store: Store, ledger: Ledger, pool: LocalPool | ClusterPool) -> Run:
+        self._replies = {id(trial): reply for trial in self._trials if (reply := ledger.recall(trial))}
+        pending = [trial for trial in self._trials if id(trial) not in self._replies]
+        shared_cores = min(pool.size, len(pending)) > 1
+        run = Run(
+            started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            settings=self._settings,
+            data=self._data,
+            limits=ledger.limits(self._settings.seed, self._estimate_limits),
+            environment=describe_environment(),
+            methods=self._sheets,
+            effort=Effort(reused=len(self._replies)),
+        )
+        store.start(self._gather(run, shared_cores))
+        self._progress.started(run, pending)
+        try:
+            with self._progress.working("Running trials"):
+                for trial, reply in pool.run(pending):
+                    self._replies[id(trial)] = reply = ledger.keep(trial, reply, shared_cores=shared_cores)
+                    self._working_seconds += reply.seconds
+                    store.save(self._gather(run, shared_cores))
+                    self._progress.finished(run, trial, reply)
+            run.status = "finished"
+        except KeyboardInterrupt:
+            run.status = "interrupted"
+        store.save(self._gather(run, shared_cores))
+        return run
+
+    def _estimate_limits(self) -> Limits:
+        started = perf_counter()
+        with self._progress.working("Estimating the limits"), threadpool_limits(self._settings.threads):
+            limits = estimate_limits(self._folds, self._settings.seed)
+        self._working_seconds += perf_counter() - started
+        return limits
+
+    def _gather(self, run: Run, shared_cores: bool) -> Run:
+        """Put the findings so far in the run, in the order of the plan, whichever finished first."""
+        replies = [self._replies[id(trial)] for trial in self._trials if id(trial) in self._replies]
+        for kind in KINDS:
+            setattr(run, kind, [record for reply in replies for record in getattr(reply.findings, kind)])
+        sheets, chosen = choose_settings(self._sheets, run.results, run.limits.hidden_ber)
+        run.methods, run.results = self._sheets + sheets, run.results + chosen
+        # A worker's, since its threads, and on a cluster its hardware, are not this process's.
+        seen = [reply.environment for reply in replies if reply.status is Status.OK]
+        run.environment = max(seen, key=lambda each: len(each["hardware"]), default=run.environment)
+        seconds = perf_counter() - self._began
+        overhead = nan if shared_cores else seconds - self._working_seconds
+        run.effort = Effort(len(self._trials), len(replies), run.effort.reused, seconds, overhead)
+        return run
 
 
-def _run_trials(run: Run, folds: list[Fold], store: Store, progress: Progress) -> None:
-    for name in run.settings.methods:
-        with progress.loading(name):
-            warm_up(name)
-        run.environment = describe_environment()  # The method may have loaded another thread pool.
-        for fold in folds:
-            with progress.working(f"{name}, fold {fold.number} of {len(folds)}"):
-                run.results.append(run_trial(name, fold, run.settings.sensitive, run.settings.seed))
-                store.save(run)
-            progress.finished_trial(run)
-
-
-def _describe(dataset: BinaryLabelDataset, available_rows: int) -> DataSummary:
-    digest = hashlib.sha256("\0".join([*dataset.feature_names, *dataset.instance_names]).encode())
-    for array in (dataset.features, dataset.labels, dataset.instance_weights):
-        digest.update(array.astype("<f8").tobytes())
-    return DataSummary(len(dataset.labels), available_rows, dataset.label_names[0], digest.hexdigest())
+def _plan(entrants: list[Entrant], folds: list[Fold], settings: Settings) -> list[Trial]:
+    trials: list[Trial] = [FoldTrial(entrant, fold, settings) for entrant in entrants for fold in folds]
+    if settings.scaling:
+        trials += [trial for entrant in entrants for trial in scaling_trials(entrant, folds[0], settings)]
+    return trials

@@ -1,24 +1,33 @@
 """Telling the user how far a comparison has come."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import rich.progress
 from rich.console import Console
 
-from .catalog import METHODS
-from .results import Status
+from .errors import one_line
+from .results import Findings, Status
 from .run import Run
+
+if TYPE_CHECKING:
+    from .trials.base import Trial
+    from .workers.messages import Reply
 
 
 class Progress:
-    """A line on stderr for each finished trial and, on a terminal, a clock for the one under way."""
+    """A line on stderr for each finished trial and, on a terminal, a clock."""
 
-    def __init__(self) -> None:
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    def __init__(self, *, quiet: bool = False) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, quiet=quiet)
 
     def say(self, message: str) -> None:
-        self._console.print(message, soft_wrap=True)
+        self._console.print(one_line(message), soft_wrap=True)
+
+    def warn(self, message: str) -> None:
+        Progress().say(f"Warning: {message}")
 
     @contextmanager
     def working(self, task: str) -> Iterator[None]:
@@ -31,18 +40,26 @@ class Progress:
             clock.add_task(task, total=None)
             yield
 
-    def loading(self, method: str) -> AbstractContextManager[None]:
-        if notice := METHODS[method].notice:
+    def started(self, run: Run, pending: Sequence["Trial"]) -> None:
+        names = ", ".join(method.name for method in run.methods)
+        self.say(f"Comparing {names} on {run.data.rows:,} rows of {run.settings.dataset}.")
+        if run.effort.reused:
+            self.say(f"Reusing {run.effort.reused} of {run.effort.trials} trials. --fresh runs them again.")
+        for notice in dict.fromkeys(trial.entrant.method.notice for trial in pending if trial.entrant.method.notice):
             self.say(notice)
-        return self.working(f"Loading {method}")
 
-    def started(self, run: Run) -> None:
-        self.say(f"Comparing {', '.join(run.settings.methods)} on {run.data.rows:,} rows of {run.settings.dataset}.")
+    def finished(self, run: Run, trial: "Trial", reply: "Reply") -> None:
+        outcome = f"{reply.status.value}: {reply.reason}"
+        if reply.status is Status.OK and reply.findings:
+            outcome = _in_brief(reply.findings)
+        self.say(f"[{run.effort.finished}/{run.effort.trials}] {trial.entrant.name}, {trial.place}: {outcome}")
 
-    def finished_trial(self, run: Run) -> None:
-        result, total = run.results[-1], len(run.settings.methods) * run.settings.folds
-        outcome = f"failed: {result.reason}"
-        if result.status is Status.OK:
-            seconds = result.fit_seconds + result.transform_seconds
-            outcome = f"BER {result.ber:.3f}, accuracy {result.accuracy:.3f}, {seconds:.2f} s"
-        self.say(f"[{len(run.results)}/{total}] {result.method}, fold {result.fold}: {outcome}")
+
+def _in_brief(findings: Findings) -> str:
+    if findings.scaling:
+        return f"{findings.scaling[0].fit_seconds + findings.scaling[0].transform_seconds:.2f} s"
+    result = next((each for each in findings.results if each.status is Status.OK), None)
+    if result is None:
+        return "no scenario applies"
+    leak = "" if math.isnan(result.ber) else f"BER {result.ber:.3f}, "
+    return f"{leak}accuracy {result.accuracy:.3f}, {result.fit_seconds + result.transform_seconds:.2f} s"

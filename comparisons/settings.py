@@ -1,49 +1,116 @@
 """What the user asked for."""
 
-import shlex
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
 
-from .catalog import DATASETS, METHODS
+from .catalog import ATTACKERS, CLASSIFIERS, DEFAULT_METHODS
 from .errors import UsageError, require_choice
+from .scenarios import DEFAULT, SCENARIOS, SETS, expand_sets
 
-COMMAND = "aif360-gansan-compare"
 LARGEST_SEED = 2**32 - 1  # scikit-learn and NumPy's global generator take no more
+LEAST = {"folds": 2, "seed": 0, "rows": 1, "first_folds": 1, "repeats": 1, "threads": 1, "jobs": 1}
+LISTS = ("methods", "classifiers", "scenarios", "attackers", "drop", "categorical")
+TEXTS = ("sensitive", "label", "id", "encoding", "delimiter", "decimal", "scheduler")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Everything that decides a comparison's figures, checked."""
+    """A comparison's options, checked. Each is a keyword of `compare`, a flag and a key of an experiment file.
+
+    Attributes:
+        dataset: A built-in dataset's name, a file's name without its folder, or the type of an object.
+        methods: Each as `name`, `module:Class` or `name=module:Class`.
+        objects: Whether data or methods were Python objects, which no command line can give.
+    """
 
     dataset: str
-    sensitive: str
-    methods: tuple[str, ...]
-    folds: int
-    seed: int
-    rows: int | None
+    sensitive: str | None = None
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    folds: int = 3
+    seed: int = 0
+    rows: int | None = None
+    validation: bool = False
+    first_folds: int | None = None
+    classifiers: tuple[str, ...] = ("gb",)
+    scenarios: tuple[str, ...] = (DEFAULT,)
+    attackers: tuple[str, ...] = ATTACKERS
+    parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    sweep: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    label: str | None = None
+    favorable: Any = None
+    privileged: Any = None
+    id: str | None = None
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    repeats: int = 1
+    scaling: bool = False
+    threads: int = 1
+    time_limit: float = 7200.0
+    jobs: int = 1
+    scheduler: str | None = None
+    objects: bool = False
 
     def __post_init__(self) -> None:
-        require_choice(self.dataset, DATASETS, "dataset")
-        require_choice(self.sensitive, DATASETS[self.dataset], f"sensitive attribute of {self.dataset}")
-        if not self.methods:
-            raise UsageError(f"--methods names no method. Choose from {', '.join(METHODS)}.")
-        for name in self.methods:
-            require_choice(name, METHODS, "method")
-        if self.folds < 2:
-            raise UsageError(f"--folds should be at least 2, got {self.folds}.")
-        if not 0 <= self.seed <= LARGEST_SEED:
-            raise UsageError(f"--seed should be from 0 to {LARGEST_SEED}, got {self.seed}.")
-        if self.rows is not None and self.rows < 1:
-            raise UsageError(f"--rows should be positive, got {self.rows}.")
+        self._check_single_values()
+        for name in LISTS:
+            object.__setattr__(self, name, as_names(getattr(self, name), name))
+        offers = {"classifier": CLASSIFIERS, "scenario": {**SCENARIOS, **SETS}, "attacker": ATTACKERS, "method": None}
+        for kind, choices in offers.items():
+            if not getattr(self, f"{kind}s"):
+                raise UsageError(f"--{kind}s names no {kind}. See --help for the choices.")
+            for name in getattr(self, f"{kind}s") if choices else ():
+                require_choice(name, choices or (), kind)
+        object.__setattr__(self, "scenarios", expand_sets(self.scenarios))
+        for name in ("parameters", "sweep"):
+            tables = getattr(self, name)
+            if not (isinstance(tables, Mapping) and all(isinstance(table, Mapping) for table in tables.values())):
+                raise UsageError(f"{name} should give a table of options for each method's name, got {tables!r}.")
 
-    def command(self, out: str) -> str:
-        """The command line that repeats this comparison."""
-        flags = {
-            "--methods": ",".join(self.methods),
-            "--sensitive": self.sensitive,
-            "--folds": self.folds,
-            "--seed": self.seed,
-            "--rows": self.rows,
-            "--out": out,
-        }
-        words = [word for flag, value in flags.items() if value is not None for word in (flag, str(value))]
-        return shlex.join([COMMAND, self.dataset, *words])
+    @property
+    def planned_folds(self) -> int:
+        return min(self.first_folds or self.folds, self.folds)
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {each.name: {} if each.default is MISSING else each.default for each in fields(cls)[1:]}
+
+    def _check_single_values(self) -> None:
+        for name, least in LEAST.items():
+            value = getattr(self, name)
+            if value is None and name in ("rows", "first_folds"):
+                continue
+            if not isinstance(value, Integral) or isinstance(value, bool):
+                raise UsageError(f"--{name} should be a whole number, got {value!r}.")
+            if int(value) < least:
+                raise UsageError(
+                    f"--{name} should be {'positive' if least == 1 else f'at least {least}'}, got {value}."
+                )
+            object.__setattr__(self, name, int(value))
+        for kind, names in {str: TEXTS, bool: ("validation", "scaling")}.items():
+            for name in names:
+                if not isinstance(getattr(self, name), kind | None):
+                    wanted = "text" if kind is str else "true or false"
+                    raise UsageError(f"--{name} should be {wanted}, got {getattr(self, name)!r}.")
+        if self.seed > LARGEST_SEED:
+            raise UsageError(f"--seed should be from 0 to {LARGEST_SEED}, got {self.seed}.")
+        if not (isinstance(self.time_limit, Real) and 0 < self.time_limit < math.inf):
+            raise UsageError(f"--time-limit should be a positive number of seconds, got {self.time_limit!r}.")
+        if self.validation and self.folds < 3:
+            raise UsageError("--validation takes a fold of its own, so --folds should be at least 3.")
+        if self.scheduler and self.jobs > 1:
+            raise UsageError("Give --jobs or --scheduler, not both: a cluster's workers decide how much runs at once.")
+
+
+def as_names(given: Any, option: str) -> tuple[str, ...]:
+    """A list of names, or one text with commas between them, without repeats."""
+    names = [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+    if not (isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)):
+        raise UsageError(f"--{option} should be a list of names, got {given!r}.")
+    return tuple(dict.fromkeys(name for name in names if name))

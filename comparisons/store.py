@@ -1,32 +1,32 @@
 """The output folder."""
 
-import csv
-import io
+import contextlib
 import json
-import math
-import uuid
-from dataclasses import asdict, astuple, fields
-from enum import Enum
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+import filelock
+
+from aif360_gansan._atomic import replacing
+
+from .catalog import METHODS
 from .errors import UsageError
-from .results import Result
-
-if TYPE_CHECKING:
-    from .run import Run
+from .records import COLUMNS, plain, restore, restore_findings, results_as_csv, results_from_csv
+from .run import DataSummary, Effort, Limits, MethodSheet, Run
+from .settings import Settings
 
 FORMAT = "aif360-gansan-comparison"
 # Raised only for a change that would mislead a reader of the earlier format, not for additions.
 FORMAT_VERSION = 1
-RUN, RESULTS, REPORT = "run.json", "results.csv", "report.html"
-COLUMNS = [field.name for field in fields(Result)]
-REPORT_SIGNATURE = f'<meta name="generator" content="{FORMAT}">'
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+RUN, RESULTS, REPORT, TRIALS = "run.json", "results.csv", "report.html", "trials"
+REPORTS = (REPORT, "report.md", "report.tex", "report.json")
+SIGNATURE_WITHIN = 1000
+ENVIRONMENT = ("versions", "hardware", "threads")
 
 
 class Store:
-    """Writes a comparison's three files, and touches no others.
+    """Writes a comparison's files, and touches no others.
 
     Raises:
         UsageError: If the folder cannot be used, or a file of one of our names is not ours.
@@ -34,94 +34,132 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
+        with self._explaining():
             self._check_ownership()
-        except OSError as error:
-            raise self._unusable(error) from error
 
-    @property
-    def holds_a_run(self) -> bool:
-        return (self.folder / RUN).exists()
-
-    def start(self, run: "Run") -> None:
-        """Replace any earlier comparison, in an order that never shows its figures beside the new settings."""
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep other comparisons out of the folder. The system lifts the claim however this process ends."""
+        lock = filelock.FileLock(self.folder / TRIALS / ".lock", timeout=0)
+        with self._explaining():
+            (self.folder / TRIALS).mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except filelock.Timeout:
+                raise UsageError(f"Another comparison is running in {self.folder}. Choose another --out.") from None
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            for name in (REPORT, RESULTS):
-                (self.folder / name).unlink(missing_ok=True)
-        except OSError as error:
-            raise self._unusable(error) from error
+            yield
+        finally:
+            lock.release()
+
+    def start(self, run: Run) -> None:
+        """Replace any earlier comparison, in an order that never shows its figures beside the new settings."""
+        with self._explaining():
+            for path in (self.folder / name for name in REPORTS if self._is_ours(name)):
+                path.unlink()
+            if (self.folder / RUN).exists():
+                self._write(RESULTS, results_as_csv([]))
         self.save(run)
 
-    def save(self, run: "Run") -> None:
-        record = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(run)}
-        del record["results"]
-        record |= record.pop("environment")
-        self._write(RUN, json.dumps(record, indent=2, allow_nan=False) + "\n")
-        table = io.StringIO()
-        rows = [[_cell(value) for value in astuple(result)] for result in run.results]
-        csv.writer(table, lineterminator="\n").writerows([COLUMNS, *rows])
-        self._write(RESULTS, table.getvalue())
+    def save(self, run: Run) -> None:
+        record = {name: value for name, value in vars(run).items() if name not in ("results", "environment")}
+        details = {name: record.pop(name) for name in ("damage", "attacks", "scaling")}
+        self._write_json(RUN, record | run.environment | details)
+        self._write(RESULTS, results_as_csv(run.results))
 
-    def save_report(self, page: str) -> None:
-        self._write(REPORT, page)
+    def save_reports(self, reports: Mapping[str, str]) -> list[str]:
+        """Write those whose names no one else's file has, and give the names of the rest."""
+        taken = [name for name in reports if (self.folder / name).exists() and not self._is_ours(name)]
+        for name in reports.keys() - taken:
+            self._write(name, reports[name])
+        return taken
+
+    def keep(self, key: str, record: Mapping[str, Any]) -> None:
+        self._write_json(f"{TRIALS}/{key}.json", record)
+
+    def recall(self, key: str) -> dict[str, Any] | None:
+        """What was kept under the key. A damaged file counts as none."""
+        with contextlib.suppress(OSError):
+            return _our_record((self.folder / TRIALS / f"{key}.json").read_text("utf-8", errors="replace"))
+        return None
+
+    def _write_json(self, name: str, record: Mapping[str, Any]) -> None:
+        stamped = {"format": FORMAT, "format_version": FORMAT_VERSION, **record}
+        self._write(name, json.dumps(plain(stamped), indent=1, allow_nan=False) + "\n")
 
     def _write(self, name: str, text: str) -> None:
-        """All or nothing, whenever the process stops."""
-        draft = self.folder / f".{name}.{uuid.uuid4().hex}"
-        try:
-            try:
-                draft.write_bytes(text.encode())
-                draft.replace(self.folder / name)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise self._unusable(error) from error
+        with self._explaining(), replacing(self.folder / name) as draft:
+            draft.write_bytes(text.encode(errors="replace"))
 
     def _check_ownership(self) -> None:
-        nearest = next(path for path in (self.folder, *self.folder.absolute().parents) if path.exists())
+        nearest = next(
+            path for path in (self.folder / TRIALS, self.folder, *self.folder.absolute().parents) if path.exists()
+        )
         if not nearest.is_dir():
             raise UsageError(f"--out should be a folder, but {nearest} is a file.")
-        for name, is_ours in [(RUN, _is_our_run), (RESULTS, _is_our_table), (REPORT, _is_our_report)]:
+        for name in (RUN, RESULTS, REPORT):
             path = self.folder / name
-            if not (path.exists() or path.is_symlink()):
-                continue
             # A table or report without its run.json is a copy that someone chose to keep.
-            if not (self.holds_a_run and path.is_file() and is_ours(path.read_text("utf-8", errors="replace"))):
+            if (path.exists() or path.is_symlink()) and not ((self.folder / RUN).exists() and self._is_ours(name)):
                 raise UsageError(
                     f"{path} is not part of a comparison that this version wrote, and would be overwritten. "
                     "Move it, or choose another --out."
                 )
 
-    def _unusable(self, error: OSError) -> UsageError:
-        return UsageError(f"Cannot write to {self.folder}: {error.strerror}. Choose another --out.")
+    def _is_ours(self, name: str) -> bool:
+        path = self.folder / name
+        text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+        if name == RUN:
+            return _our_record(text) is not None
+        if name == RESULTS:
+            # Earlier versions wrote fewer columns. One that we do not know is someone's addition.
+            header = text.partition("\n")[0].split(",")
+            return "status" in header and header == COLUMNS[: len(header)]
+        return FORMAT in text[:SIGNATURE_WITHIN]
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            cause = error.strerror or error
+            raise UsageError(f"Cannot write to {self.folder}: {cause}. Choose another --out.") from error
 
 
-def _is_our_run(text: str) -> bool:
+def read_run(folder: Path) -> Run:
+    """The comparison in a folder that this version or any earlier one wrote."""
+    try:
+        text = (folder / RUN).read_text("utf-8")
+        if (record := _our_record(text)) is None:
+            raise UsageError(f"{folder / RUN} is damaged, is not a comparison's, or is from a newer version.")
+        settings = restore(Settings, record["settings"])
+        findings = restore_findings(record)
+        findings.results = results_from_csv((folder / RESULTS).read_bytes().decode())
+        sheets = [restore(MethodSheet, sheet) for sheet in record.get("methods", [])]
+        planned = len(settings.methods) * settings.folds
+        return Run(
+            **vars(findings),
+            status=record["status"],
+            started=record["started"],
+            settings=settings,
+            data=restore(DataSummary, record["data"]),
+            limits=restore(Limits, record["limits"]),
+            environment={name: record[name] for name in ENVIRONMENT},
+            # The first release stored neither of these: it had only built-in methods, and a row for each trial.
+            methods=sheets or [MethodSheet(name, name, METHODS[name].description) for name in settings.methods],
+            effort=restore(Effort, record.get("effort", {"trials": planned, "finished": len(findings.results)})),
+        )
+    except UsageError:
+        raise
+    except OSError as error:
+        raise UsageError(f"There is no comparison in {folder}: {error.strerror} ({error.filename}).") from error
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UsageError(f"The comparison in {folder} is damaged, or from a newer version: {error!r}.") from error
+
+
+def _our_record(text: str) -> dict[str, Any] | None:
     try:
         record = json.loads(text)
-        return bool(record["format"] == FORMAT and record["format_version"] <= FORMAT_VERSION)
+        return record if record["format"] == FORMAT and record["format_version"] <= FORMAT_VERSION else None
     except (ValueError, TypeError, KeyError):
-        return False
-
-
-def _is_our_table(text: str) -> bool:
-    # Earlier versions wrote fewer columns. One that we do not know is someone's addition.
-    header = text.partition("\n")[0].split(",")
-    return "status" in header and header == COLUMNS[: len(header)]
-
-
-def _is_our_report(text: str) -> bool:
-    return REPORT_SIGNATURE in text
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, tuple):
-        return ";".join(mark.value for mark in value)
-    if isinstance(value, float) and math.isnan(value):
-        return ""
-    if isinstance(value, str) and value.startswith(FORMULA_STARTS):
-        return "'" + value  # A spreadsheet would run it as a formula.
-    return value
+        return None

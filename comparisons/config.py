@@ -1,0 +1,65 @@
+"""Options as they come from an experiment file and from flags."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from .catalog import DATASETS
+from .errors import UsageError
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+WORDS = {"true": True, "false": False, "none": None}
+
+
+def read_experiment(path: Path) -> dict[str, Any]:
+    """The file's options. Its `data` and `out` are relative to its own folder."""
+    try:
+        options = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    if "dataset" in options:  # As run.json names it.
+        options["data"] = options.pop("dataset")
+    for key in options.keys() & {"data", "out"}:
+        if not isinstance(options[key], str):
+            raise UsageError(f"{key} in {path} should be text, got {options[key]!r}.")
+        if key == "out" or options[key] not in DATASETS:
+            options[key] = path.parent / Path(options[key]).expanduser()
+    return options
+
+
+def with_assignments(tables: Any, assignments: Iterable[str], flag: str) -> Any:
+    """The tables of options by method, with each METHOD.OPTION=VALUE put in. A sweep's values are a list."""
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        method, _, option = name.strip().rpartition(".")
+        if not (method and option and equals):
+            example = "gansan.alpha=0.6,0.9" if flag == "--sweep" else "gansan.epochs=5"
+            raise UsageError(f"{flag} should be METHOD.OPTION=VALUE, such as {example}, got {assignment!r}.")
+        value = _values(text) if flag == "--sweep" else _value(text)
+        tables = {**tables, method: {**tables.get(method, {}), option: value}}
+    return tables
+
+
+def _value(text: str) -> Any:
+    """A number, a truth value or anything else that JSON reads; failing that, the text itself."""
+    for read in (json.loads, float):
+        try:
+            return read(text)
+        except ValueError:
+            continue
+    return WORDS.get(text.strip().lower(), text.strip())
+
+
+def _values(text: str) -> list[Any]:
+    try:
+        return json.loads(f"[{text}]")
+    except ValueError:
+        return [_value(part) for part in text.split(",") if part.strip()]

@@ -1,0 +1,103 @@
+"""From the names, objects and sweeps that the user gave to the list of methods to run."""
+
+import inspect
+import itertools
+import pkgutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from importlib import metadata
+from typing import Any
+
+from .catalog import METHODS, Method
+from .errors import UsageError, require_choice
+from .rerun import as_flag_value
+from .settings import Settings
+
+ENTRY_POINT_GROUP = "aif360_gansan.methods"
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A method at one setting of its options.
+
+    Attributes:
+        family: The name that all settings of one sweep share.
+        parameters: The options that the user set.
+    """
+
+    name: str
+    family: str
+    method: Method
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    built_in: bool = False
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {**self.method.options, **self.parameters}
+
+
+def name_objects(methods: Any) -> tuple[list[str], dict[str, Any]]:
+    """An entry of `Settings.methods` for each of these, and the Python objects among them by name."""
+    if not isinstance(methods, Mapping | list | tuple):
+        methods = methods.split(",") if isinstance(methods, str) else [methods]
+    named = methods.items() if isinstance(methods, Mapping) else [(None, method) for method in methods]
+    entries: list[str] = []
+    objects: dict[str, Any] = {}
+    for name, method in named:
+        if isinstance(method, str):
+            entries.append(method.strip() if name in (None, method) else f"{name}={method}")
+        elif hasattr(method, "fit") or hasattr(method, "fit_transform"):
+            stem = getattr(method, "__name__", type(method).__name__) if name is None else str(name)
+            choices = (stem if count == 1 else f"{stem}-{count}" for count in itertools.count(1))
+            entries.append(next(choice for choice in choices if choice not in entries))
+            objects[entries[-1]] = method
+        else:
+            raise UsageError(
+                f"A method should be a name, an AIF360 Transformer or a scikit-learn transformer, got {method!r}."
+            )
+    return entries, objects
+
+
+def list_entrants(settings: Settings, objects: Mapping[str, Any]) -> list[Entrant]:
+    methods: dict[str, Method] = {}
+    for entry in settings.methods:
+        name, method = _find(entry, objects)
+        if methods.setdefault(name, method) is not method:
+            raise UsageError(f"Two methods are named {name!r}. Give one another name, as in other={entry}.")
+    for name in (*settings.parameters, *settings.sweep):
+        require_choice(name, methods, "method to set options for")
+    return [entrant for name, method in methods.items() for entrant in _settings_of(name, method, settings)]
+
+
+def _find(entry: str, objects: Mapping[str, Any]) -> tuple[str, Method]:
+    if entry in objects:
+        kind = objects[entry] if isinstance(objects[entry], type) else type(objects[entry])
+        return entry, Method(objects[entry], f"Your own: {kind.__name__}.")
+    name, _, source = entry.rpartition("=")
+    name = name or source
+    if source in METHODS:
+        return name, METHODS[source]
+    if ":" not in source:
+        plugins = {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
+        require_choice(source, [*METHODS, *plugins], "method", " Give your own as package.module:Class.")
+        source = plugins[source]
+    if not all(word.isidentifier() for part in source.split(":", 1) for word in part.split(".")):
+        raise UsageError(f"A method of your own is given as package.module:Class, without .py, got {source!r}.")
+    return name, Method(source, f"Your own: {source}.")
+
+
+def _settings_of(name: str, method: Method, settings: Settings) -> Iterable[Entrant]:
+    fixed, grid = settings.parameters.get(name, {}), settings.sweep.get(name, {})
+    built_in = any(method is offered for offered in METHODS.values())
+    # The user's own code is never imported here, where it could take the whole run down.
+    if built_in and (fixed or grid):
+        accepted = inspect.signature(pkgutil.resolve_name(method.target)).parameters
+        for option in (*fixed, *grid):
+            require_choice(option, accepted, f"option of {name}")
+    for option, values in grid.items():
+        if not (isinstance(values, list) and values):
+            raise UsageError(f"The sweep of {name}.{option} should be a list of values, got {values!r}.")
+    points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    labels = [" ".join(f"{option}={as_flag_value(value)}" for option, value in point.items()) for point in points]
+    for label, point in dict(zip(labels, points, strict=True)).items():
+        yield Entrant(f"{name}[{label}]" if label else name, name, method, {**fixed, **point}, built_in)

@@ -1,0 +1,69 @@
+"""Digests that change whenever the data, an object or some code does."""
+
+import hashlib
+import importlib.util
+import io
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cloudpickle
+
+if TYPE_CHECKING:
+    from aif360.datasets import BinaryLabelDataset
+
+
+def dataset_digest(dataset: "BinaryLabelDataset") -> str:
+    digest = hashlib.sha256("\0".join([*dataset.feature_names, *dataset.instance_names]).encode())
+    for array in (dataset.features, dataset.labels, dataset.instance_weights):
+        digest.update(array.astype("<f8").tobytes())
+    return digest.hexdigest()
+
+
+def package_digest(name: str) -> str:
+    """Of a top-level module's or package's code, without importing it. Empty if it cannot be found."""
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return ""
+    if spec is None:
+        return ""
+    folders = spec.submodule_search_locations or ()
+    files = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))] or [Path(spec.origin or "")]
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, files):
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+@cache
+def own_code_digest() -> str:
+    return package_digest("aif360_gansan") + package_digest(__package__)
+
+
+def object_digest(value: Any) -> str:
+    """Of its state, and of the code of any class or function that only this process has."""
+    stream = io.BytesIO()
+    _StablePickler(stream).dump(value)
+    return hashlib.sha256(stream.getvalue()).hexdigest()
+
+
+class _StablePickler(cloudpickle.Pickler):
+    """Writes the same bytes in every process. They are for hashing, and could not be loaded."""
+
+    def persistent_id(self, value: Any) -> Any:
+        if isinstance(value, set | frozenset):  # Their order differs between processes.
+            return ascii(sorted(map(object_digest, value))).encode()
+        if type(value) is str:  # Or equal texts would differ by whether they are one object.
+            return value.encode(errors="surrogatepass")
+        return None
+
+    def reducer_override(self, value: Any) -> Any:
+        # cloudpickle gives such a class a random id.
+        if isinstance(value, type) and (value.__module__ == "__main__" or "<locals>" in value.__qualname__):
+            members = {name: member for name, member in vars(value).items() if name not in _BOOKKEEPING}
+            return str, (value.__qualname__,), (value.__bases__, members)
+        return super().reducer_override(value)
+
+
+_BOOKKEEPING = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl")

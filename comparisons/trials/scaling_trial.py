@@ -1,0 +1,69 @@
+"""One point of a curve of time against the size of the table."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+from aif360.datasets import BinaryLabelDataset
+
+from ..data import Fold, altered, stratified_sample
+from ..entrants import Entrant
+from ..results import Findings, ScalingPoint, Status
+from ..settings import Settings
+from .base import Trial, collected_warnings
+from .timing import time_method
+
+SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+FEWEST_ROWS = 50
+
+
+@dataclass(frozen=True)
+class ScalingTrial(Trial):
+    """Fits and transforms a part of the fold's training rows: `size` of its "rows" or of its "columns"."""
+
+    axis: str
+    size: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.size:,} {self.axis}"
+
+    def run(self) -> Findings:
+        with collected_warnings():  # The method's other trials report them.
+            figures = time_method(self._new_subject, self._part(), None, self.settings.repeats).figures
+        kept = {name: figures[name] for name in ("fit_seconds", "transform_seconds", "peak_memory_mb")}
+        return self._point(Status.OK, **kept)
+
+    def without_figures(self, status: Status, reason: str) -> Findings:
+        return self._point(status, reason=reason)
+
+    def _point(self, status: Status, **figures: Any) -> Findings:
+        point = ScalingPoint(method=self.entrant.name, axis=self.axis, size=self.size, status=status, **figures)
+        return Findings(scaling=[point])
+
+    def _part(self) -> BinaryLabelDataset:
+        train, sensitive = self.fold.train(), self.fold.sensitive
+        if self.axis == "rows":
+            return stratified_sample(train, sensitive, self.size, self.settings.seed)
+        chosen = np.random.default_rng(self.settings.seed).permutation(_columns(self.fold))[: self.size]
+        names = [name for name in train.feature_names if name == sensitive or _column_of(name) in chosen]
+        return altered(train, features=train.features[:, np.isin(train.feature_names, names)], feature_names=names)
+
+
+def scaling_trials(entrant: Entrant, fold: Fold, settings: Settings) -> list[ScalingTrial]:
+    rows, columns = len(fold.train_rows), len(_columns(fold))
+    sizes = {
+        "rows": {max(ceil(share * rows), min(FEWEST_ROWS, rows)) for share in SHARES},
+        "columns": {ceil(share * columns) for share in SHARES},
+    }
+    return [ScalingTrial(entrant, fold, settings, axis, size) for axis in sizes for size in sorted(sizes[axis])]
+
+
+def _columns(fold: Fold) -> list[str]:
+    return list(dict.fromkeys(_column_of(name) for name in fold.dataset.feature_names if name != fold.sensitive))
+
+
+def _column_of(feature: str) -> str:
+    """A category counts once, and keeps all its `name=level` indicators."""
+    return feature.partition("=")[0]

@@ -1,0 +1,129 @@
+"""The worker process. It imports the heavy libraries once, then gives each trial a child process of its own.
+
+A fresh process keeps one trial's memory and global state from the next, and can be killed at any point.
+`multiprocessing`'s fork server would do, but it runs the user's script again and cannot start on a Dask worker.
+"""
+
+import contextlib
+import faulthandler
+import gc
+import importlib
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import traceback
+from multiprocessing.connection import Connection
+from time import monotonic, perf_counter, sleep
+
+import psutil
+
+from ..environment import describe_environment
+from ..errors import one_line
+from ..fingerprints import package_digest
+from ..results import Status
+from .messages import Reply, Request
+
+# Elsewhere system libraries do not survive a fork, so each trial pays for its own imports.
+FORKS = sys.platform == "linux"
+SECONDS_BETWEEN_CHECKS, SECONDS_TO_END = 0.2, 5
+
+
+def serve(owner: psutil.Process) -> None:
+    """Answer requests on stdin until it closes or `owner` dies."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a method prints must not get among the replies.
+    if FORKS:
+        os.register_at_fork(after_in_child=replies.close)  # Or a child would hide this process's death.
+    with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while _is_alive(owner):
+            request = pickle.load(requests)
+            sys.path[:] = dict.fromkeys([*request.search_path, *sys.path])
+            if FORKS:
+                _import_quietly(request.shared_imports)
+                gc.freeze()  # A child's collections would otherwise copy all shared pages, on the clock.
+            replies.write(pickle.dumps(_supervise(request, owner)))
+            replies.flush()
+
+
+def kill_tree(pid: int) -> None:
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in [root, *root.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+
+def death_notice(code: int | None) -> Reply:
+    cause = f"exited with code {code}"
+    if code is not None and code < 0:
+        cause = f"was ended by signal {-code} ({signal.strsignal(-code)})"
+        cause += ", as happens when memory runs out" if -code == signal.SIGKILL else ""
+    return Reply(Status.CRASHED, f"Its process {cause}.")
+
+
+def _supervise(request: Request, owner: psutil.Process) -> Reply:
+    context = multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_work, args=(request, sender))
+    child.start()
+    sender.close()
+    started = monotonic()
+    try:
+        while not receiver.poll(SECONDS_BETWEEN_CHECKS) and child.is_alive():
+            if (spent := monotonic() - started) > request.time_limit or not _is_alive(owner):
+                reason = f"Stopped at the time limit of {request.time_limit:g} s. --time-limit raises it."
+                return Reply(Status.TIMED_OUT, reason, seconds=spent)
+        with contextlib.suppress(EOFError, OSError):
+            if receiver.poll():
+                return receiver.recv()
+        child.join(SECONDS_TO_END)
+        return death_notice(child.exitcode)
+    finally:
+        if child.pid and child.is_alive():
+            kill_tree(child.pid)
+        child.join()
+        receiver.close()
+
+
+def _work(request: Request, sender: Connection) -> None:
+    faulthandler.enable()
+    reply = _attempt(request)
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    sender.send(reply)
+    sleep(SECONDS_TO_END)  # Stay, so that any processes which the method started can be found and ended.
+
+
+def _attempt(request: Request) -> Reply:
+    shared, started = _packages(), None
+    try:
+        trial = pickle.loads(request.packed_trial)
+        trial.warm_up()
+        started = perf_counter()
+        findings = trial.run()
+        seconds = perf_counter() - started
+    except (Exception, SystemExit) as error:
+        status = Status.UNAVAILABLE if isinstance(error, ModuleNotFoundError) else Status.FAILED
+        reason = one_line(f"{type(error).__name__}: {error}")
+        return Reply(status, reason, traceback.format_exc(), seconds=perf_counter() - started if started else 0.0)
+    code = {} if trial.entrant.built_in else {name: package_digest(name) for name in _packages() - shared}
+    return Reply(Status.OK, findings=findings, seconds=seconds, environment=describe_environment(), code=code)
+
+
+def _packages() -> set[str]:
+    return {name.partition(".")[0] for name in sys.modules} - sys.stdlib_module_names
+
+
+def _import_quietly(modules: list[str]) -> None:
+    for module in modules:
+        with contextlib.suppress(Exception):  # The trial meets the same error, and reports it.
+            importlib.import_module(module)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
