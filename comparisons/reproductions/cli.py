@@ -1,5 +1,8 @@
 """The command `aif360-gansan-compare reproduce`. Nothing heavy is imported until a reproduction runs."""
 
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,16 +10,23 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import UsageError
+from .options import Alpha, Alphas, Epochs, Fits, Jobs, Out, RecipeName, Rows, Seed, parse_alphas
+from .published.gansan import SCENARIO_ALPHAS, SWEEP_ALPHAS
+from .recipes import choose_recipes
 
 COMMAND = "aif360-gansan-compare reproduce"
 RESULTS = Path("results")
 INCOMPLETE, USAGE_ERROR, INTERRUPTED = 1, 2, 130
-
-Out = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="Folder for report.html, figures.csv and figures.json. By default results/NAME."),
-]
-Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**31, help="Seeds the splits and the fits.")]
+FIRST_FOLDS = {"adult": 1, "german": 3}
+FIT_COSTS = {
+    "adult": "Each takes 10 minutes (fast, and one epoch of the paper's); in full, 6 hours.",
+    "german": "Each takes 4 minutes, or seconds with --recipe fast.",
+}
+STUDIES = {
+    "sweep": ("GANSan on {}: BER, sAcc, fidelity, diversity and damage by alpha.", SWEEP_ALPHAS),
+    "scenarios": ("GANSan on {}: scenarios 1 to 4, and whether the test label leaks.", SCENARIO_ALPHAS),
+    "mixed": ("GANSan on {}, when some people keep their original rows.", SCENARIO_ALPHAS[:1]),
+}
 
 app = typer.Typer(
     add_completion=False,
@@ -76,30 +86,116 @@ def shares(context: typer.Context, out: Out = None) -> None:
     _run(context, out, "shares")
 
 
+def _add_study(dataset: str, module: str, summary: str, usual_alphas: tuple[float, ...], cost: str) -> None:
+    default_alphas = ",".join(f"{alpha:g}" for alpha in usual_alphas)
+
+    @app.command(f"{dataset}-{module}", help=summary.format(dataset.capitalize()), epilog=cost)
+    def command(
+        context: typer.Context,
+        out: Out = None,
+        recipe: RecipeName = None,
+        epochs: Epochs = None,
+        alphas: Alphas = default_alphas,
+        folds: Annotated[int, typer.Option(metavar="N", min=3, help="Blocks to cut the rows into.")] = 10,
+        first_folds: Annotated[
+            int, typer.Option(metavar="N", min=1, help="How many of the folds to run. The paper runs all 10.")
+        ] = FIRST_FOLDS[dataset],
+        rows: Rows = None,
+        jobs: Jobs = 1,
+        seed: Seed = 0,
+        fits: Fits = None,
+    ) -> None:
+        from .fits import Study
+
+        with _plain_errors():
+            study = Study(
+                dataset=dataset,
+                alphas=parse_alphas(alphas),
+                recipes=choose_recipes(recipe, epochs, dataset=dataset),
+                folds=folds,
+                first_folds=min(first_folds, folds),
+                rows=rows,
+                jobs=jobs,
+                seed=seed,
+                fits=_fits_folder(fits, out),
+            )
+        _run(context, out, module, study=study)
+
+
+for _dataset, _cost in FIT_COSTS.items():
+    for _module, (_summary, _alphas) in STUDIES.items():
+        _fits = len(_alphas) * FIRST_FOLDS[_dataset]
+        _add_study(_dataset, _module, _summary, _alphas, f"Fits: {_fits}, shared with the other two. {_cost}")
+
+
+@app.command(
+    "relationship",
+    help="GANSan's Tables 6 and 7: Adult's relationship column.",
+    epilog=f"Fits: 1. {FIT_COSTS['adult']}",
+)
+def relationship(
+    context: typer.Context,
+    out: Out = None,
+    recipe: RecipeName = None,
+    epochs: Epochs = None,
+    alpha: Alpha = SCENARIO_ALPHAS[0],
+    rows: Rows = None,
+    seed: Seed = 0,
+    fits: Fits = None,
+) -> None:
+    recipes, folder = choose_recipes(recipe, epochs, dataset="adult"), _fits_folder(fits, out)
+    _run(context, out, "relationship", recipes=recipes, alpha=alpha, rows=rows, seed=seed, fits=folder)
+
+
+@app.command("alignment", help="GANSan on made-up grades with a biased decision.", epilog="Takes a few minutes.")
+def alignment(
+    context: typer.Context,
+    out: Out = None,
+    recipe: RecipeName = None,
+    epochs: Epochs = None,
+    alpha: Alpha = SCENARIO_ALPHAS[0],
+    rows: Annotated[int, typer.Option(metavar="N", min=200, help="People to make up.")] = 10_000,
+    seed: Seed = 0,
+    fits: Fits = None,
+) -> None:
+    recipes, folder = choose_recipes(recipe, epochs, dataset="grades"), _fits_folder(fits, out)
+    _run(context, out, "alignment", recipes=recipes, alpha=alpha, rows=rows, seed=seed, fits=folder)
+
+
+def _fits_folder(fits: Path | None, out: Path | None) -> Path:
+    return fits or (out or RESULTS) / "fits"
+
+
 def _run(context: typer.Context, out: Path | None, module: str, **arguments: Any) -> None:
     from .frame.folder import REPORT, require_usable, save
     from .frame.terminal import show
 
     folder = out or RESULTS / str(context.info_name)
-    try:
+    with _plain_errors():
         require_usable(folder)
         page = import_module(f".{module}", __package__).reproduce(**arguments)
         show(page)
         save(page, folder, _command_line(context))
+    typer.echo(f"\nReport: {folder / REPORT}", err=True)
+    raise typer.Exit(INCOMPLETE if page.failures else 0)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
     except UsageError as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(USAGE_ERROR) from None
     except KeyboardInterrupt:
-        typer.echo("Interrupted.", err=True)
+        typer.echo("Interrupted. The same command goes on from any fits that were kept.", err=True)
         raise typer.Exit(INTERRUPTED) from None
-    typer.echo(f"\nReport: {folder / REPORT}", err=True)
-    raise typer.Exit(INCOMPLETE if page.failures else 0)
 
 
 def _command_line(context: typer.Context) -> str:
     """Without the paths, which mean nothing to a colleague and may say too much."""
     flags = [
-        f"--{name.replace('_', '-')} {getattr(value, 'value', value)}".replace(", ", ",")
+        f"--{name.replace('_', '-')} {shlex.quote(str(getattr(value, 'value', value)))}"
         for name, value in context.params.items()
         if value is not None and name not in ("out", "data", "fits")
     ]

@@ -34,7 +34,7 @@ NOTES = (
     "the model is generous, as one that gives equal means to groups with unequal grades must be to the lower group. "
     "The tail gap is the mean prediction in the majority's tail less that in the minority's, which is the unfairness "
     "that the paper's argument is about. A cut is the share of the additive correction's figure that is removed.",
-    "The paper's error and gap come from one test set, which it does not publish. One fold's gap varies by about 0.01 "
+    "The paper's error and gap come from one test set, which it does not publish. One fold's gap varies by about 0.02 "
     "by chance, so 0.0002 on unseen rows would be luck. The paper says that it trained on the test set, and on the "
     "rows that a repair was fitted to the gap is near zero by construction.",
     "With the paper's ties, equal scores all get their highest percentile. Random ties are this package's default.",

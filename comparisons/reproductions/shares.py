@@ -18,7 +18,7 @@ GERMAN_NOTE = "The protected group is aged 25 or under."
 def reproduce() -> Page:
     return Page(
         "GANSan: the shares of Table 2",
-        "Counted on every row, in percent. The paper seems to cut its figures off after two decimals; ours are rounded.",
+        "Counted on every row, in percent. The paper seems to cut its figures off at two decimals; ours are rounded.",
         [
             _section("Adult, by sex", load_adult(sensitive="sex"), TABLE_2["adult"], ADULT_NOTE),
             _section("German, by age", load_german(sensitive="age"), TABLE_2["german"], GERMAN_NOTE),

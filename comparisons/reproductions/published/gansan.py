@@ -6,6 +6,9 @@ Classifiers, attackers, scenarios and measures have the harness's names.
 from ..frame.page import Mean
 
 EPOCHS = 40  # Section 5.1
+# Section 5.1's progression as far as 0.9968, and the other values that section 5.3 discusses.
+SWEEP_ALPHAS = (0.0, 0.2, 0.6, 0.8, 0.9, 0.95, 0.96, 0.975, 0.9875, 0.9938, 0.9968, 1.0)
+SCENARIO_ALPHAS = (0.9875, 0.9938)
 
 # Table 2, in percent.
 TABLE_2 = {
