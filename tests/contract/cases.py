@@ -1,7 +1,6 @@
 """Every public method on either front end, and the tables that they are fitted on, each once."""
 
 import inspect
-import warnings
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,6 +11,8 @@ from aif360.datasets import BinaryLabelDataset
 import aif360_gansan
 import aif360_gansan.sklearn
 from aif360_gansan.datasets import from_frame, to_frame
+from aif360_gansan.testing.subject import Subject
+from aif360_gansan.testing.tables import applicants
 from tests.data import load
 from tests.native import load_native
 
@@ -48,16 +49,6 @@ def make(method, sensitive="sex", seed=0, **options):
     return method(sensitive_attribute=sensitive, seed=seed, **options)
 
 
-def take(data, rows):
-    return data.iloc[rows] if isinstance(data, pd.DataFrame) else data.subset(rows)
-
-
-def features(data):
-    if isinstance(data, pd.DataFrame):
-        return data
-    return pd.DataFrame(data.features, data.instance_names, data.feature_names)
-
-
 def groups(data, sensitive):
     if isinstance(data, pd.DataFrame):
         return data[sensitive].to_numpy()
@@ -88,34 +79,16 @@ def split(table):
 
 
 @cache
-def real_case(method, table):
-    train, test = split(table)
+def real_subject(method, table):
     sensitive = SENSITIVE[table.removeprefix("aif360 ")]
-    model = make(method, sensitive)
-    if is_twin(method):
-        labels, weights = train.labels.ravel(), train.instance_weights
-        train, test = (to_frame(part).drop(columns=part.label_names) for part in (train, test))
-        model.fit(train, labels, weights)
-    else:
-        model.fit(train)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*unseen at fit")
-        return Case(model, sensitive, train, test, model.transform(test))
+    return Subject(make(method, sensitive), "readable", *split(table), sensitive)
 
 
-def applicants(n=400, seed=0):
-    """A coarse table, full of equal rows, in which `job` and `kids` reveal `sex`."""
-    rng = np.random.default_rng(seed)
-    male = rng.random(n) < 0.6
-    return pd.DataFrame(
-        {
-            "job": np.where(rng.random(n) < np.where(male, 0.8, 0.2), "smith", rng.choice(["clerk", "cook"], n)),
-            "sex": np.where(male, "M", "F"),
-            "kids": rng.binomial(3, np.where(male, 0.3, 0.7)),
-            "town": rng.choice(["Ayr", "Ely"], n),
-            "hired": rng.integers(2, size=n),
-        }
-    )
+@cache
+def real_case(method, table):
+    subject = real_subject(method, table)
+    train, test = subject.given(subject.train), subject.given(subject.test)
+    return Case(subject.model, subject.sensitive, train, test, subject.repaired)
 
 
 def as_input(method, table, weights=None):

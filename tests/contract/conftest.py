@@ -1,6 +1,6 @@
 import pytest
 
-from tests.contract.cases import METHODS, SENSITIVE, TRANSFORMERS, TWINS, method_id, real_case
+from tests.contract.cases import METHODS, SENSITIVE, TRANSFORMERS, TWINS, method_id, real_case, real_subject
 
 ALL_TABLES = [*SENSITIVE, *(f"aif360 {name}" for name in SENSITIVE)]
 DATASET_CASES = [(method, table) for method in TRANSFORMERS.values() for table in ALL_TABLES]
@@ -34,3 +34,8 @@ def case(request):
 @pytest.fixture(params=DATASET_CASES, ids=case_id)
 def dataset_case(request):
     return real_case(*request.param)
+
+
+@pytest.fixture(params=DATASET_CASES + FRAME_CASES, ids=case_id)
+def subject(request):
+    return real_subject(*request.param)

@@ -8,18 +8,8 @@ from aif360.algorithms import Transformer
 from pandas.testing import assert_frame_equal
 from sklearn.base import TransformerMixin, clone
 
-from tests.contract.cases import (
-    TRANSFORMERS,
-    TWINS,
-    applicants,
-    as_input,
-    features,
-    fit,
-    fitted_on_applicants,
-    make,
-    real_case,
-    repair,
-)
+from aif360_gansan.testing.tables import applicants, features
+from tests.contract.cases import TRANSFORMERS, TWINS, as_input, fit, fitted_on_applicants, make, real_case, repair
 
 
 def test_every_transformer_has_a_twin():

@@ -1,4 +1,4 @@
-"""Bad input is explained, and awkward input follows the documented rules."""
+"""Beyond the exported checks: errors give the fix, and awkward input follows the documented rules."""
 
 import aif360.algorithms.transformer
 import numpy as np
@@ -6,19 +6,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.exceptions import NotFittedError
 
-from tests.contract.cases import (
-    applicants,
-    as_input,
-    features,
-    fit,
-    fitted_on_applicants,
-    gives_residuals,
-    is_twin,
-    make,
-    repair,
-    split,
-    take,
-)
+from aif360_gansan.testing.tables import applicants, features, take
+from tests.contract.cases import as_input, fit, fitted_on_applicants, gives_residuals, is_twin, make, repair, split
 
 TABLE = applicants(seed=1)
 
@@ -61,11 +50,6 @@ def test_infinity_is_refused(method):
     for call in [make(method).fit, fitted_on_applicants(method).transform]:
         with pytest.raises(ValueError, match=r"'kids' should hold finite numbers but holds infinity in 1 row.*Replace"):
             call(with_cell(method, "kids", -np.inf))
-
-
-def test_reordered_columns_are_aligned_by_name(method):
-    model = fitted_on_applicants(method)
-    assert_frame_equal(repair(model, TABLE.iloc[:, ::-1]), repair(model, TABLE), check_like=True)
 
 
 def test_an_unseen_category_warns_and_is_read_as_the_commonest(method):

@@ -8,37 +8,12 @@ from aif360.algorithms.preprocessing import Reweighing
 from aif360.metrics import BinaryLabelDatasetMetric, ClassificationMetric
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from tests.contract.cases import (
-    applicants,
-    as_input,
-    features,
-    fit,
-    gives_residuals,
-    groups,
-    real_case,
-    repair,
-)
+from aif360_gansan.testing.tables import applicants, features
+from tests.contract.cases import as_input, fit, gives_residuals, groups, real_case, repair
 
 
 def sides(case):
     return {"unprivileged_groups": [{case.sensitive: 0}], "privileged_groups": [{case.sensitive: 1}]}
-
-
-def test_the_output_is_valid_in_the_inputs_space(case):
-    if gives_residuals(type(case.model)):
-        assert np.isfinite(features(case.repaired).select_dtypes("number").to_numpy(float)).all()
-        return
-    seen = pd.concat([features(case.train), features(case.test)]).drop(columns=case.sensitive)
-    repaired = features(case.repaired).drop(columns=case.sensitive, errors="ignore")
-    pd.testing.assert_series_equal(repaired.dtypes, seen.dtypes)
-    numbers = seen.select_dtypes("number").columns
-    cells, known = repaired[numbers].to_numpy(), seen[numbers].to_numpy()
-    assert ((known.min(axis=0) <= cells) & (cells <= known.max(axis=0))).all()
-    assert not (cells % 1).any()
-    for name in seen.columns.difference(numbers):
-        assert repaired[name].isin(seen[name]).all(), name
-    for category in {name.partition("=")[0] for name in numbers if "=" in name}:
-        assert (repaired.loc[:, repaired.columns.str.startswith(f"{category}=")].sum(axis=1) == 1).all(), category
 
 
 def test_narrow_nullable_and_categorical_dtypes_are_kept(twin):
@@ -59,12 +34,9 @@ def test_frozen_features_do_not_change(method):
     assert not repaired["kids"].equals(table["kids"])
 
 
-def test_the_sensitive_column_is_constant_or_gone(case):
-    if isinstance(case.repaired, pd.DataFrame):
-        assert case.sensitive not in case.repaired.columns
-    else:
-        assert set(features(case.repaired)[case.sensitive]) == {0}
-        assert set(groups(case.repaired, case.sensitive)) == {0, 1}
+def test_the_sensitive_column_is_0_and_the_truth_is_kept_apart(dataset_case):
+    assert set(features(dataset_case.repaired)[dataset_case.sensitive]) == {0}
+    assert set(groups(dataset_case.repaired, dataset_case.sensitive)) == {0, 1}
 
 
 def test_keep_sensitive_keeps_it(transformer):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from pandas.testing import assert_frame_equal
 
-from tests.contract.cases import applicants, fit, fitted_on_applicants, real_case, repair
+from aif360_gansan.testing.tables import applicants
+from tests.contract.cases import fit, real_case, repair
 
 
 def test_a_difference_that_only_the_weights_make_is_repaired(method):
@@ -17,13 +17,6 @@ def test_a_difference_that_only_the_weights_make_is_repaired(method):
 
     assert gap(table["kids"]) > 0.5
     assert abs(gap(repair(fit(method, table, weights), table)["kids"])) < 0.2
-
-
-def test_rows_without_weight_do_not_count(method):
-    table = applicants()
-    padded = table.reindex(range(500)).fillna({"job": "cook", "sex": "M", "kids": 99, "town": "Ely", "hired": 1})
-    model = fit(method, padded, np.arange(500) < 400)
-    assert_frame_equal(repair(model, table), repair(fitted_on_applicants(method), table))
 
 
 def test_the_stand_in_for_an_unseen_category_is_the_commonest_by_weight(twin):

@@ -1,0 +1,23 @@
+"""Every method passes the exported checks, on their own table and on real ones."""
+
+import pytest
+
+from aif360_gansan.testing import parametrize_with_checks
+from aif360_gansan.testing.running import CHECKS
+from tests.contract.cases import METHODS, gives_residuals, make
+
+
+def excuses(model):
+    return {"output_is_valid": "it gives residuals"} if gives_residuals(type(model)) else {}
+
+
+@parametrize_with_checks([make(method) for method in METHODS], expected_failures=excuses, frames="readable")
+def test_on_the_made_up_table(check):
+    check()
+
+
+@pytest.mark.filterwarnings("ignore:.*unseen at fit")
+def test_on_a_real_table(subject):
+    for check in CHECKS.values():
+        if check.any_table and check.applies_to(subject) and check.name not in excuses(subject.preprocessor):
+            check(subject)
