@@ -23,7 +23,7 @@ class Categories:
         for cell, count in zip(distinct, counts, strict=True):
             spellings[fold(cell)][tidy(cell)] += count
         if spellings and spellings.keys() <= TRUTH.keys():
-            return cls((False, True))
+            return FLAGS
         usual = {key: _usual(own) for key, own in spellings.items()}
         if merged := [(text, usual[key]) for key, own in spellings.items() for text in own if text != usual[key]]:
             others, levels = zip(*merged, strict=True)
@@ -39,6 +39,9 @@ class Categories:
         known |= {fold(level): level for level in self.levels}
         exact = {level: level for level in self.levels if isinstance(level, str)}
         return as_objects([exact.get(text) or known.get(fold(text), text) for text in map(tidy, distinct)])
+
+
+FLAGS = Categories((False, True))
 
 
 def _usual(spellings: Counter[str]) -> str:

@@ -1,6 +1,6 @@
 """Cells as a file stores them. Work is done once for each distinct cell, and spread by its code."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...table.arrays import Bools, Ints
+from .text import is_blank
 
 Objects = NDArray[np.object_]
 CHUNK_CELLS = 750_000
@@ -63,8 +64,9 @@ class Cells:
         return np.bincount(self.codes, minlength=len(self.distinct))
 
     def explain(self, bad: BadCell) -> ValueError:
-        row, cell = self.rows[np.argmax(self.codes == bad.position)], str(self.distinct[bad.position])
-        return ValueError(f"Row {row} has {cell[:60]!r} in column {self.name!r}, {bad.problem}")
+        row, cell = self.rows[np.argmax(self.codes == bad.position)], self.distinct[bad.position]
+        shown = "nothing" if is_blank(cell) else repr(str(cell)[:60])
+        return ValueError(f"Row {row} has {shown} in column {self.name!r}, {bad.problem}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,7 @@ class TableFile(Protocol):
     path: Path
     headings: dict[str, Any]
 
-    def chunks(self, size: int) -> Iterator[Chunk]:
+    def chunks(self, size: int) -> Generator[Chunk, None, None]:
         """The data rows from the first, `size` at a time."""
 
     def count_rows(self) -> int | None:

@@ -28,6 +28,7 @@ TIMES = [
 LOOKS_LIKE_DATE = re.compile(
     r"\d{1,4}[-/.]\d\d?[-/.]\d\d?|\d\d?[- ]?[A-Za-z]{3,9}[- ]?\d\d|[A-Za-z]{3,9} \d\d?,? \d{4}"
 )
+CLOCK = re.compile(r"[ T]\d\d?:.*")
 ISO = re.compile(r"\d{4}-\d\d-\d\d")
 CELLS_TO_TRY = 5
 
@@ -55,13 +56,19 @@ class Dates:
         return moments
 
 
+def count_fitting(texts: Sequence[str], pattern: str) -> int:
+    return int((~np.isnat(_moments(list(texts), pattern))).sum())
+
+
 def possible_formats(texts: Sequence[str]) -> list[str]:
     """The patterns that fit some of a few cells from all over the column."""
     dated = [text for text in texts if LOOKS_LIKE_DATE.match(text)]
     if len(dated) <= len(texts) / 2:
         return []
     tried = dated[:: max(len(dated) // CELLS_TO_TRY, 1)]
-    return [day + time for day in DAYS for time in TIMES if any(_fits(text, day + time) for text in tried)]
+    parts = [(text[: clock.start()], clock[0]) if (clock := CLOCK.search(text)) else (text, "") for text in tried]
+    days = [day for day in DAYS if any(_fits(text, day) for text, _ in parts)]
+    return [day + time for day in days for time in TIMES if any(_fits(clock, time) for _, clock in parts)]
 
 
 def _fits(text: str, pattern: str) -> bool:

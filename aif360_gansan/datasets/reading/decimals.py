@@ -43,7 +43,8 @@ class DecimalMarks:
                     f"In column {cells.name!r}, {cells.distinct[at]!r} was read as {with_point[at]:g}. "
                     "If the comma marks decimals, set --decimal to ','."
                 )
-        return "."
+            return "."
+        return "," if self._delimiter == ";" else "."
 
     def _shown_by(self, cells: Cells) -> str | None:
         """The mark with which more of the column's cells are numbers."""

@@ -31,11 +31,11 @@ class Dialect:
 
 class DelimitedFile(Grid):
     def __init__(self, path: Path, options: FileOptions) -> None:
-        self.path, self._encoding = path, find_encoding(path, options.encoding)
+        self.path, self._encoding = path, find_encoding(path, options.encoding, options.earlier_encoding)
         with path.open(encoding=self._encoding, errors="replace", newline="") as file:
-            self.dialect = _find_dialect(file.read(SAMPLE_CHARACTERS), self._encoding, options.delimiter)
+            self.dialect = _find_dialect(file.read(SAMPLE_CHARACTERS), self._encoding, options)
         super().__init__(path)
-        if len(self.headings) < 2 and options.delimiter is None:
+        if len(self.headings) < 2 and not (options.delimiter or options.earlier_delimiter):
             raise ValueError(
                 f"{path.name} has only one column, {next(iter(self.headings))[:60]!r}. If something other than a "
                 "comma, semicolon, tab or bar separates its cells, set --delimiter."
@@ -83,11 +83,13 @@ class _Lines:
         self.ended = True
 
 
-def _find_dialect(sample: str, encoding: str, delimiter: str | None) -> Dialect:
-    if delimiter is None:
+def _find_dialect(sample: str, encoding: str, options: FileOptions) -> Dialect:
+    if (delimiter := options.delimiter) is None:
         hint = EXCEL_HINT.match(sample)
         # csv.Sniffer gives up on title rows, and takes decimal commas for delimiters.
-        delimiter = hint[1] if hint else max(DELIMITERS, key=partial(_regularity, sample))
+        delimiter = (
+            hint[1] if hint else max(DELIMITERS + (options.earlier_delimiter or ""), key=partial(_regularity, sample))
+        )
     line_ends = Counter(re.findall(r"\r\n|\r|\n", sample)) or Counter("\n")
     lines = [line for line in sample.splitlines() if delimiter in line][:-1] or [sample.strip()]
     quoted = re.compile(f'"([^"]|"")*"({re.escape(delimiter)}"([^"]|"")*")*')

@@ -1,6 +1,7 @@
 """Which encoding a text file has."""
 
 import codecs
+import re
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -22,9 +23,10 @@ WESTERN = "cp1252"
 CODE_PAGES = [WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949", "cp950", "mac_roman"]
 UNMARKED_UTF16 = ["utf_16_le", "utf_16_be"]
 CHAOS_MARGIN = 0.05
+RUN = re.compile(rb"[\x80-\xff]{3,}")
 
 
-def find_encoding(path: Path, given: str | None) -> str:
+def find_encoding(path: Path, given: str | None, earlier: str | None = None) -> str:
     with path.open("rb") as file:
         start = file.read(4096)
     if marked := [name for mark, name in MARKS.items() if start.startswith(mark)]:
@@ -37,7 +39,8 @@ def find_encoding(path: Path, given: str | None) -> str:
         return "utf-8"
     with path.open("rb") as file:
         sample = b"".join(islice((line for line in file if not line.isascii()), 2000))
-    encoding = _likeliest(path, sample, CODE_PAGES)
+    is_code_page = earlier and not codecs.lookup(earlier).name.startswith(("utf", "ascii"))
+    encoding = earlier if earlier and is_code_page else _likeliest(path, sample, CODE_PAGES)
     warn(f"{path.name} is not UTF-8, and was read as {encoding}. If its letters come out wrong, set --encoding.")
     return encoding
 
@@ -57,4 +60,6 @@ def _likeliest(path: Path, sample: bytes, candidates: list[str]) -> str:
     if (best := matches.best()) is None:
         raise ValueError(f"{path.name} is not text in a common encoding. Save it as UTF-8, or set --encoding.")
     close = [match for match in matches if match.chaos <= best.chaos + CHAOS_MARGIN]
-    return WESTERN if any(WESTERN in match.could_be_from_charset for match in close) else best.encoding
+    # Western words have an accent here and there. Other scripts have whole words beyond ASCII.
+    is_latin = len(RUN.findall(sample)) <= sample.count(b"\n") / 4
+    return WESTERN if is_latin and any(WESTERN in match.could_be_from_charset for match in close) else best.encoding

@@ -1,7 +1,7 @@
 """What text files and spreadsheets share: rows of cells, of which only some are data."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -31,7 +31,7 @@ class Grid:
         self.headings = self._header.headings
         self._width = max(self._header.positions.values()) + 1
 
-    def chunks(self, size: int) -> Iterator[Chunk]:
+    def chunks(self, size: int) -> Generator[Chunk, None, None]:
         first, cells = self._header.row, self._header.cells
         with closing(self._filled_rows()) as rows:
             # Files that were joined end to end repeat their header.

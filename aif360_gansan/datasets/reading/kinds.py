@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,14 @@ from numpy.typing import NDArray
 
 from ...table.arrays import Bools
 from ...table.messages import warn
-from .categories import Categories
+from .categories import FLAGS, TRUTH, Categories
 from .cells import BadCell, Cells, are_text
-from .dates import Dates, possible_formats
+from .dates import Dates, count_fitting, possible_formats
 from .decimals import DecimalMarks
 from .missing import are_missing
 from .numbers import UNIT, Numbers
 from .options import FileOptions
-from .text import tidy
+from .text import fold, tidy
 
 Kind = Numbers | Dates | Categories
 LEADING_ZERO = re.compile(r"\s*0\d+\s*")
@@ -32,9 +33,11 @@ NOT_A_VALUE = {
 
 def read_values(cells: Cells, kind: Kind, declared: Collection[str]) -> NDArray[Any]:
     """The value of each distinct cell: floats with NaN, moments with NaT, or levels with None."""
-    if isinstance(kind, Categories):
-        return np.where(are_missing(cells.distinct, declared), None, kind.parse(cells.distinct))  # type: ignore[call-overload]
     values: NDArray[Any] = kind.parse(cells.distinct)
+    if isinstance(kind, Categories):
+        # A model that was fitted on a DataFrame may have "?" or "NA" as a level.
+        values[are_missing(cells.distinct, declared) & ~pd.Index(cells.distinct).isin(kind.levels)] = None
+        return values
     unread = ~np.isfinite(values)
     suspect = np.flatnonzero(unread | bool(declared))
     missing = np.zeros(len(values), dtype=bool)
@@ -51,10 +54,11 @@ class Interpreter:
 
     options: FileOptions
     marks: DecimalMarks
+    delimiter: str | None
 
     @classmethod
     def of(cls, columns: Mapping[str, Cells], options: FileOptions, delimiter: str | None) -> "Interpreter":
-        return cls(options, DecimalMarks(columns, options.decimal, delimiter))
+        return cls(options, DecimalMarks(columns, options.decimal, delimiter), delimiter)
 
     def infer(self, cells: Cells, categorical: bool = False, numeric: bool = False) -> Kind:
         present = ~are_missing(cells.distinct, self.options.missing, among_figures=True)
@@ -75,8 +79,13 @@ class Interpreter:
 
     def adapt(self, cells: Cells, known: Kind) -> Kind:
         """A kind known from another file, as this one writes it. What it leaves open stays as it was."""
+        if isinstance(known, Numbers) and _holds_only(cells, TRUTH):
+            return FLAGS
+        if known == FLAGS and _holds_only(cells, ("0", "1", "0.0", "1.0")):
+            return Numbers()
         if isinstance(known, Numbers):
-            return self._numbers(cells, known)
+            # A file with another delimiter comes from elsewhere, and may well have another decimal mark.
+            return self._numbers(cells, known if self.delimiter == self.options.earlier_delimiter else None)
         if isinstance(known, Dates):
             present = ~are_missing(cells.distinct, self.options.missing, among_figures=True)
             return replace(self._dates(cells, present, known) or known, unit=known.unit)
@@ -98,7 +107,7 @@ class Interpreter:
         given = [self.options.date_format] if self.options.date_format else []
         formats = dict.fromkeys([*given, *([known.format] if known else []), *possible_formats(texts)])
         readings = {pattern: Dates(pattern).parse(cells.distinct) for pattern in formats or [Dates.format]}
-        best = max(readings, key=lambda pattern: cells.counts[~np.isnat(readings[pattern])].sum())
+        best = max(readings, key=partial(count_fitting, texts))
         moments, is_date = readings[best], ~np.isnat(readings[best])
         if not _prevail(is_date, present, cells):
             return None
@@ -110,6 +119,13 @@ class Interpreter:
             if "%y" in best:
                 warn(f"Column {cells.name!r} has years of two digits, which were read as 1969 to 2068.")
         return Dates(best, "D" if (moments[is_date] == moments[is_date].astype("datetime64[D]")).all() else "s")
+
+
+def _holds_only(cells: Cells, words: Collection[str]) -> bool:
+    if len(cells.distinct) > MOST_NUMBERS_AMONG_WORDS:
+        return False
+    present = cells.distinct[~are_missing(cells.distinct, ())]
+    return len(present) > 0 and all(fold(cell) in words for cell in present)
 
 
 def _prevail(readable: Bools, present: Bools, cells: Cells, strictly: bool = False) -> bool:
@@ -127,6 +143,6 @@ def as_series(cells: Cells, kind: Kind, declared: Collection[str]) -> pd.Series:
     if isinstance(kind, Numbers) and (np.abs(values) < 2**53).all() and not (values % 1).any():
         values = values.astype(np.int64)
     distinct = pd.Series(values)
-    if isinstance(kind, Categories) and kind.levels == (False, True):
+    if kind == FLAGS and not are_text(values).any():
         distinct = distinct.astype("boolean" if distinct.isna().any() else bool)
     return pd.Series(distinct.array.take(cells.codes), name=cells.name, dtype=distinct.dtype)

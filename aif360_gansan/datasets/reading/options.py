@@ -6,7 +6,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions:
-    """Each is found from the file unless it is given. `read_table` describes them."""
+    """Each is found from the file unless it is given. `read_table` describes them.
+
+    Attributes:
+        earlier_encoding: That of a file read before, to prefer to a guess.
+        earlier_delimiter: The same for the delimiter.
+    """
 
     encoding: str | None = None
     delimiter: str | None = None
@@ -14,6 +19,8 @@ class FileOptions:
     date_format: str | None = None
     sheet: str | int | None = None
     missing: tuple[str, ...] = ()
+    earlier_encoding: str | None = None
+    earlier_delimiter: str | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -1,6 +1,6 @@
 """Parquet files."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -36,7 +36,7 @@ class ParquetFile:
     def count_rows(self) -> int | None:
         return self._n_rows
 
-    def chunks(self, size: int) -> Iterator[Chunk]:
+    def chunks(self, size: int) -> Generator[Chunk, None, None]:
         with self._opened() as file:
             held, done = file.schema_arrow.empty_table(), 0
             # A batch may end early, at the end of a row group.

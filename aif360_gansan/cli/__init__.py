@@ -1,0 +1,5 @@
+"""The command `aif360-gansan`."""
+
+from .commands import main
+
+__all__ = ["main"]

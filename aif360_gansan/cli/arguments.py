@@ -1,0 +1,56 @@
+"""Checks on the files and columns that a command names."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..datasets.reading.cells import Cells
+from ..datasets.reading.text import match_name, tidy
+from ..table.messages import warn
+
+PERSONAL = re.compile(r"[^\W\d]{2},? [^\W\d]{2}|\S@\S|^[^\W\d]+$")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    """The options that name columns, as they were typed."""
+
+    sensitive: list[str] | None = None
+    label: str | None = None
+    id: str | None = None
+    drop: list[str] | None = None
+    categorical: list[str] | None = None
+    numeric: list[str] | None = None
+    frozen: list[str] | None = None
+
+
+def split_names(typed: Iterable[str] | None, headings: Iterable[str] = ()) -> list[str]:
+    """Names from repeats of an option and from lists with commas, unless a column's own name has the comma."""
+    headings = list(headings)
+    parts = (part for text in typed or [] for part in ([text] if match_name(text, headings) else text.split(",")))
+    return [part.strip() for part in parts if part.strip()]
+
+
+def require_output(out: Path, *inputs: Path) -> None:
+    """Refuse, before the work is done, an output that cannot be written or is an input under any name."""
+    target = Path(os.path.realpath(out))
+    for path in inputs:
+        if target.exists() and path.exists() and target.samefile(path):
+            raise ValueError(f"--out {str(out)!r} would overwrite the input {str(path)!r}. Name another file.")
+    if target.is_dir():
+        raise ValueError(f"--out {str(out)!r} is a folder. Name a file.")
+    if not target.parent.is_dir():
+        raise ValueError(f"--out {str(out)!r} is in a folder that does not exist. Create it first.")
+    if not os.access(target.parent, os.W_OK):
+        raise ValueError(f"--out {str(out)!r} is in a folder that you may not write to.")
+
+
+def warn_of_personal_ids(cells: Cells) -> None:
+    sample = cells.distinct[:200]
+    if sum(bool(PERSONAL.search(tidy(cell))) for cell in sample) > len(sample) / 2:
+        warn(
+            f"The ids in column {cells.name!r} look like names or e-mail addresses, which can reveal the group, and "
+            "are written to the output as they are. Use numbers as ids, or leave the column out with --drop."
+        )

@@ -1,0 +1,129 @@
+"""`aif360-gansan audit`."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from ..audit import DamageAudit, LeakageAudit, audit_damage, audit_leakage
+from ..audit.attackers import read_attackers
+from ..datasets.reading.cells import Cells, TableFile
+from ..datasets.reading.contents import Contents, Roles, delimiter_of
+from ..datasets.reading.opening import open_table
+from ..datasets.reading.options import FileOptions
+from ..datasets.reading.text import fold, match_name
+from ..table.messages import listing, warn
+from .arguments import Columns, split_names
+from .fitting import find_roles, method_frame
+from .terminal import Terminal
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """The two audits, and the columns of the repaired file that neither saw."""
+
+    leakage: LeakageAudit
+    damage: DamageAudit
+    not_audited: list[str]
+
+
+def audit_files(
+    fair: Path,
+    original: Path,
+    columns: Columns,
+    options: FileOptions,
+    attackers: list[str] | None,
+    include_label: bool,
+    seed: int,
+    terminal: Terminal,
+) -> Findings:
+    read_attackers(attackers)
+    with terminal.working("Reading"):
+        before_file = open_table(original, options)
+        earlier = replace(options, delimiter=None, earlier_delimiter=delimiter_of(before_file))
+        after_file = _open_repaired(fair, earlier)
+        # A column to drop may be in either file.
+        drop = split_names(columns.drop, [*before_file.headings, *after_file.headings])
+        only_after = [name for name in _among(drop, after_file) if not match_name(name, before_file.headings)]
+        own_drop = [name for name in drop if not match_name(name, only_after)]
+        roles, sensitive, label = find_roles(before_file, replace(columns, drop=own_drop))
+        before = Contents.read(before_file, options, roles)
+        after = _read_repaired(after_file, earlier, roles, drop, before)
+    names = {own: name for name in before.kinds if (own := match_name(name, after.kinds))}
+    truth, repaired = method_frame(before), method_frame(after).rename(columns=names)
+    truth = _by_id(truth, repaired) if roles.id else _by_position(truth, repaired, before, after)
+    if kept := [name for name in sensitive if name in repaired]:
+        warn(f"{fair.name} still holds {listing(kept)} itself. The audit is of its other columns.")
+        repaired = repaired.drop(columns=kept)
+
+    categorical = [name for name in roles.categorical if name not in (*sensitive, label)]
+    with terminal.working("Auditing"):
+        damage = audit_damage(
+            truth, repaired, sensitive_attribute=sensitive, label=label, categorical_features=categorical, seed=seed
+        )
+        leakage = audit_leakage(
+            repaired,
+            sensitive_attribute=truth[sensitive],
+            label=label if label in repaired else None,
+            include_label=include_label,
+            attackers=attackers,
+            categorical_features=[name for name in categorical if name in repaired],
+            seed=seed,
+        )
+    unchanged = damage.columns.index[damage.columns["changed"] == 0]
+    if label is None and leakage.leak_found and 0 < len(unchanged) < len(damage.columns):
+        warn(f"Attackers also saw {listing(unchanged)}, which is unchanged. If that is the label, name it in --label.")
+    return Findings(leakage, damage, [name for name in after_file.headings if name not in after.kinds])
+
+
+def _open_repaired(path: Path, options: FileOptions) -> TableFile:
+    if options.sheet is not None:
+        with suppress(ValueError):  # The sheet may be the original's alone.
+            return open_table(path, options)
+    return open_table(path, replace(options, sheet=None))
+
+
+def _folded(cells: Cells) -> list[str]:
+    distinct = [fold(cell) for cell in cells.distinct]
+    return [distinct[code] for code in cells.codes]
+
+
+def _among(names: Iterable[str], file: TableFile) -> list[str]:
+    return [own for name in names if (own := match_name(name, file.headings))]
+
+
+def _read_repaired(
+    file: TableFile, options: FileOptions, roles: Roles, drop: list[str], original: Contents
+) -> Contents:
+    lists = {"drop": drop, "categorical": roles.categorical, "numeric": roles.numeric}
+    own_roles = Roles.find(file, id=roles.id, **{role: _among(names, file) for role, names in lists.items()})
+    known = {own: kind for name, kind in original.kinds.items() for own in _among([name], file)}
+    return Contents.read(file, options, own_roles, known)
+
+
+def _by_id(truth: pd.DataFrame, repaired: pd.DataFrame) -> pd.DataFrame:
+    """The original rows of the repaired ones, which may be only some of them."""
+    known, wanted = truth.index.astype(str), repaired.index.astype(str)
+    if known.equals(wanted):
+        return truth.set_axis(repaired.index)
+    if known.has_duplicates or wanted.has_duplicates:
+        raise ValueError(f"Rows are matched by {truth.index.name!r}, but its ids repeat. Give each row its own.")
+    if (absent := wanted[~wanted.isin(known)]).size:
+        raise ValueError(f"The original has no rows with the ids {listing(absent, 3)}. Is it the right file?")
+    return truth.iloc[known.get_indexer(wanted)].set_axis(repaired.index)
+
+
+def _by_position(truth: pd.DataFrame, repaired: pd.DataFrame, before: Contents, after: Contents) -> pd.DataFrame:
+    if len(truth) != len(repaired):
+        raise ValueError(
+            f"The original has {len(truth):,} rows and the repaired file {len(repaired):,}. Pass the same rows in "
+            "the same order, or match them with --id."
+        )
+    # Rows beside other people's attributes would seem to reveal nothing.
+    for name in (before.cells.keys() - before.kinds.keys()) & after.cells.keys():
+        ours, theirs = _folded(before.cells[name]), _folded(after.cells[name])
+        if ours != theirs and sorted(ours) == sorted(theirs):
+            raise ValueError(f"The two files have their rows in different orders. Match them with --id {name!r}.")
+    return truth

@@ -1,0 +1,212 @@
+"""The commands' arguments, help and reports."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..table.messages import listing
+from . import parameters as shared
+from .arguments import Columns, split_names
+from .auditing import audit_files
+from .fitting import fit_file
+from .methods import METHODS, make_method, option_names
+from .terminal import reworded, talking
+from .transforming import transform_file
+
+GATE_FAILED = 1
+FORMATS = "CSV, TSV, Parquet or xlsx"
+OPTION_HELP = "An option of the method; repeat it for more. " + " ".join(
+    f"{method}: {', '.join(option_names(method))}." for method in METHODS
+)
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    help="""Make a table stop revealing a sensitive attribute.
+
+    \b
+    aif360-gansan fit train.csv --sensitive sex --label income --out people.gansan
+    aif360-gansan transform people.gansan new.csv --out fair.csv
+    aif360-gansan audit fair.csv --original new.csv --sensitive sex --label income
+
+    Exit codes: 0 done, 1 the audit is below --fail-below, 2 a mistake in the command or a file.
+    """,
+)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run the command, and exit with its code."""
+    app(args=argv, prog_name="aif360-gansan")
+
+
+@app.command()
+def fit(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help=f"The table to learn from: {FORMATS}.")],
+    *,
+    sensitive: shared.Sensitive,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
+    method: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(METHODS)}.")] = "joint-percentile",
+    label: Annotated[
+        str | None, typer.Option(metavar="COL", help="The outcome. It guides what to preserve, and is not repaired.")
+    ] = None,
+    id: Annotated[
+        str | None, typer.Option(metavar="COL", help="The column that names each row. It passes through.")
+    ] = None,
+    drop: shared.Drop = None,
+    categorical: shared.Categorical = None,
+    numeric: shared.Numeric = None,
+    frozen: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help=f"Columns that must not change, and so may still leak. {shared.SEVERAL}"),
+    ] = None,
+    option: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help=OPTION_HELP)] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="Makes it repeatable. Whoever guesses it has the noise key."),
+    ] = None,
+    without_key: Annotated[
+        bool, typer.Option("--without-key", help="Save no noise key: each recipient gives transform their own.")
+    ] = False,
+    as_json: shared.Json = False,
+    missing: shared.Missing = None,
+    encoding: shared.Encoding = None,
+    delimiter: shared.Delimiter = None,
+    decimal: shared.DecimalMark = None,
+    date_format: shared.DateFormat = None,
+    sheet: shared.Sheet = None,
+) -> None:
+    """Learn a repair from a table, and save it as a model.
+
+    \b
+    aif360-gansan fit train.csv --method gansan --sensitive sex --label income \\
+        --id person --drop name,email --option alpha=0.99 --out people.gansan
+    """
+    with talking(as_json) as terminal:
+        model = make_method(method, option or []).set_params(random_state=seed)
+        columns = Columns(
+            sensitive=sensitive, label=label, id=id, drop=drop, categorical=categorical, numeric=numeric, frozen=frozen
+        )
+        options = shared.file_options(missing, encoding, delimiter, decimal, date_format, sheet)
+        record = fit_file(data.expanduser(), out.expanduser(), model, columns, options, not without_key, terminal)
+        lines = [f"Fitted {method} on {record['rows']:,} rows to hide {listing(record['sensitive'])}."]
+        for kind in ("numbers", "categories", "dates"):
+            if names := [name for name, holds in record["columns"].items() if holds == kind]:
+                lines.append(f"Read as {kind}: {listing(names, 30)}")
+        if record["left_out"]:
+            lines.append(f"Left out: {listing(record['left_out'], 30)}")
+        terminal.report("\n".join([*lines, f"Saved {out}."]), {"method": method, **record})
+
+
+@app.command()
+def transform(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model that fit saved.")],
+    data: Annotated[Path, typer.Argument(metavar="DATA", help=f"The rows to repair: {FORMATS}.")],
+    *,
+    out: Annotated[Path, typer.Option(metavar="FAIR", help="The table to write, in the format that its name ends in.")],
+    key: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SECRET",
+            envvar="AIF360_GANSAN_KEY",
+            help="A noise key of your own, in place of the model's. The variable keeps it out of the shell's history.",
+        ),
+    ] = None,
+    id: Annotated[str | None, typer.Option(metavar="COL", help="The ids' column, if it is not that of fit.")] = None,
+    label: Annotated[str | None, typer.Option(metavar="COL", help="The label, if it is not that of fit.")] = None,
+    drop: shared.Drop = None,
+    chunk_rows: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Rows to hold at a time. The output does not depend on it.")
+    ] = None,
+    as_json: shared.Json = False,
+    missing: shared.Missing = None,
+    encoding: shared.Encoding = None,
+    delimiter: shared.Delimiter = None,
+    decimal: shared.DecimalMark = None,
+    date_format: shared.DateFormat = None,
+    sheet: shared.Sheet = None,
+) -> None:
+    """Repair a table of any length with a saved model.
+
+    The table needs the columns of fit, with the sensitive one; the label is optional. The output has the
+    repaired columns, the id and the label, and nothing else.
+
+    \b
+    aif360-gansan transform people.gansan new.csv --out fair.csv
+    """
+    with talking(as_json) as terminal:
+        columns = Columns(id=id, label=label, drop=drop)
+        options = shared.file_options(missing, encoding, delimiter, decimal, date_format, sheet)
+        paths = model.expanduser(), data.expanduser(), out.expanduser()
+        record = transform_file(*paths, columns, options, key, chunk_rows, terminal)
+        changes = f"{record['cells_changed']:.2f} of {len(record['changed'])} cells a row"
+        terminal.report(f"Wrote {record['rows']:,} row(s) to {out}, changing {changes}.", record)
+
+
+@app.command()
+def audit(
+    fair: Annotated[Path, typer.Argument(metavar="FAIR", help=f"The repaired table: {FORMATS}.")],
+    *,
+    original: Annotated[Path, typer.Option(metavar="DATA", help="The same rows before the repair.")],
+    sensitive: shared.Sensitive,
+    label: Annotated[str | None, typer.Option(metavar="COL", help="The outcome, to keep from the attackers.")] = None,
+    include_label: Annotated[bool, typer.Option("--include-label", help="Let attackers see the label too.")] = False,
+    id: Annotated[
+        str | None, typer.Option(metavar="COL", help="Match rows by this column, rather than by position.")
+    ] = None,
+    drop: shared.Drop = None,
+    categorical: shared.Categorical = None,
+    numeric: shared.Numeric = None,
+    fail_below: Annotated[
+        float | None,
+        typer.Option(metavar="BER", help="Exit with code 1 if the best attacker's balanced error is below this."),
+    ] = None,
+    attackers: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Among boosting, lookup, forest, mlp, linear and svm. By default, all."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Fixes the splits and the attackers.")] = 0,
+    as_json: shared.Json = False,
+    missing: shared.Missing = None,
+    encoding: shared.Encoding = None,
+    delimiter: shared.Delimiter = None,
+    decimal: shared.DecimalMark = None,
+    date_format: shared.DateFormat = None,
+    sheet: shared.Sheet = None,
+) -> None:
+    """Measure what a repaired table still reveals, and how much it changed.
+
+    Attackers try to guess the attribute. Their balanced error rate (BER) is 0 if it is given away, and 0.5
+    for blind guessing between two groups. Audit rows that the model was not fitted on.
+
+    \b
+    aif360-gansan audit fair.csv --original new.csv --sensitive sex \\
+        --label income --fail-below 0.45
+    """
+    with talking(as_json) as terminal:
+        if fail_below is not None and not 0 <= fail_below <= 1:
+            raise ValueError(f"--fail-below should be a BER from 0 to 1, such as 0.45, got {fail_below:g}.")
+        columns = Columns(sensitive=sensitive, label=label, id=id, drop=drop, categorical=categorical, numeric=numeric)
+        options = shared.file_options(missing, encoding, delimiter, decimal, date_format, sheet)
+        panel = split_names(attackers) or None
+        paths = fair.expanduser(), original.expanduser()
+        findings = audit_files(*paths, columns, options, panel, include_label, seed, terminal)
+        leakage, damage = findings.leakage, findings.damage
+        passed = None if fail_below is None else leakage.ber >= fail_below
+        record = {
+            **json.loads(leakage.to_json()),
+            "verdict": reworded(leakage.verdict),
+            "damage": json.loads(damage.to_json()),
+            "not_audited": findings.not_audited,
+            "fail_below": fail_below,
+            "passed": passed,
+        }
+        terminal.report(reworded(f"{leakage!r}\n\n{damage!r}"), record)
+    if passed is False:
+        terminal.fail(f"Failed: the BER, {leakage.ber:.3f}, is below {fail_below:g}.")
+        raise typer.Exit(GATE_FAILED)

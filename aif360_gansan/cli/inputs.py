@@ -1,0 +1,112 @@
+"""The columns of a file to transform, matched to those of the model and read as they were at fit."""
+
+from collections.abc import Collection
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ..datasets.reading.cells import Cells, TableFile, rows_in_chunk
+from ..datasets.reading.contents import delimiter_of
+from ..datasets.reading.ids import distinct_ids
+from ..datasets.reading.kinds import Interpreter, Kind, as_series
+from ..datasets.reading.options import FileOptions
+from ..datasets.reading.text import find_columns, match_name
+from ..table.messages import listing, warn
+from .arguments import Columns, split_names, warn_of_personal_ids
+from .schema import Schema
+from .values import for_method
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """How one file is read. It is settled on the first rows, whatever the size of the chunks.
+
+    Attributes:
+        sources: The file's name for each of the model's columns.
+        kinds: By the file's names, as are `first_cells`, `label` and `id`.
+    """
+
+    file: TableFile
+    missing: tuple[str, ...]
+    sources: dict[str, str]
+    kinds: dict[str, Kind]
+    first_cells: dict[str, Cells]
+    label: str | None
+    id: str | None
+
+    @classmethod
+    def match(cls, file: TableFile, options: FileOptions, schema: Schema, columns: Columns) -> "Inputs":
+        sources = _find_sources(file, [name for name in schema.columns if name != schema.label])
+        dropped = find_columns(split_names(columns.drop, file.headings), file.headings, "--drop")
+        label = _find_role(file, columns.label, schema.label, "--label")
+        id = _find_role(file, columns.id, schema.id, "--id")
+        if id is None and schema.id is not None:
+            raise ValueError(
+                f"{file.path.name} has no column {schema.id!r}, which held the ids at fit. A row's repair depends on "
+                "its id, so add the column or name another with --id."
+            )
+        if needed := [name for name in (*dropped, label, id) if name in sources.values()]:
+            raise ValueError(f"The model reads {listing(needed)}, so it cannot be dropped or be the label or the id.")
+        if label is not None and label == id:
+            raise ValueError(f"Column {id!r} cannot be both the label and the id.")
+        label = None if label in dropped else label
+
+        with closing(file.chunks(rows_in_chunk(file))) as chunks:
+            first = next(chunks)
+        used = [*sources.values(), *filter(None, [label, id])]
+        first_cells = {name: first.column(name) for name in used}
+        _warn_of_unused(file, [*used, *dropped], schema.dropped)
+        if id is not None and id not in dropped:
+            warn_of_personal_ids(first_cells[id])
+
+        interpreter = Interpreter.of(
+            {name: first_cells[name] for name in used if name != id}, options, delimiter_of(file)
+        )
+        kinds = {own: interpreter.adapt(first_cells[own], schema.columns[name].kind) for name, own in sources.items()}
+        if label is not None:
+            cells = first_cells[label]
+            known = schema.columns.get(schema.label or "")
+            kinds[label] = interpreter.adapt(cells, known.kind) if known else interpreter.infer(cells)
+        return cls(file, options.missing, sources, kinds, first_cells, label, id)
+
+    def values(self, cells: Cells) -> pd.Series:
+        """A column as the method takes it."""
+        return for_method(as_series(cells, self.kinds[cells.name], self.missing), self.kinds[cells.name])
+
+    def frame(self, cells: dict[str, Cells], rows_before: int) -> pd.DataFrame:
+        frame = pd.DataFrame({name: self.values(cells[own]) for name, own in self.sources.items()}, copy=False)
+        if self.id is None:
+            return frame.set_axis(pd.RangeIndex(rows_before, rows_before + len(frame)))
+        return frame.set_axis(pd.Index(distinct_ids(cells[self.id])[cells[self.id].codes], dtype=object))
+
+
+def with_schema(options: FileOptions, schema: Schema) -> FileOptions:
+    missing = (*schema.missing, *options.missing)
+    return replace(options, missing=missing, earlier_encoding=schema.encoding, earlier_delimiter=schema.delimiter)
+
+
+def _find_sources(file: TableFile, names: Collection[str]) -> dict[str, str]:
+    # A column that has a name exactly cannot also stand for one that is spelt nearly so.
+    free = [heading for heading in file.headings if heading not in names]
+    found = {name: name if name in file.headings else match_name(name, free) for name in names}
+    if absent := [name for name, source in found.items() if source is None]:
+        spare = [heading for heading in free if heading not in found.values()]
+        advice = f" It has {listing(spare)}: rename any that is meant." if spare else ""
+        raise ValueError(f"{file.path.name} lacks {listing(absent)}, which the model needs.{advice}")
+    return {name: source for name, source in found.items() if source is not None}
+
+
+def _find_role(file: TableFile, given: str | None, at_fit: str | None, option: str) -> str | None:
+    if given is not None:
+        return find_columns([given], file.headings, option)[0]
+    return None if at_fit is None else match_name(at_fit, file.headings)
+
+
+def _warn_of_unused(file: TableFile, known: Collection[str], dropped_at_fit: Collection[str]) -> None:
+    unused = [name for name in file.headings if name not in known and not match_name(name, dropped_at_fit)]
+    if unused:
+        warn(
+            f"The model does not repair {listing(unused, 20)}, so the output does not have it: identifiers and "
+            "other columns can reveal the group. Name it in --drop to silence this, or in --id or --label to keep it."
+        )

@@ -1,0 +1,104 @@
+"""What a command tells the user: progress, warnings and errors on stderr, and its result on stdout."""
+
+import io
+import json
+import re
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+USAGE_ERROR, INTERRUPTED = 2, 130
+# The library advises in Python's terms.
+REWORDINGS = {
+    "frozen_features": "--frozen",
+    "categorical_features": "--categorical",
+    "load(path, key=...)": "--key, or the variable AIF360_GANSAN_KEY",
+    "with secrets.token_hex()": "with `openssl rand -hex 32`",
+    "pass the others, repaired, as test=": "audit the others, repaired",
+    "pass others as test=": "audit others",
+    "make it the index": "name it in --id",
+    "its own index or instance name": "its own id",
+    "or pass no label": "or leave out --label",
+    ", for example with pandas.cut": "",
+}
+COUNTS = re.compile(r"(?<![^ ])\d+(?= )")
+
+
+class Terminal:
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._warnings: dict[str, str] = {}
+
+    def warn(self, warning: object, *_: object) -> None:
+        # Each chunk of a file repeats a warning, with counts and examples of its own.
+        message = reworded(str(warning))
+        if (topic := COUNTS.sub("", message.partition("fit: ")[0])) not in self._warnings:
+            self._warnings[topic] = message
+            self._console.print(f"Warning: {message}")
+
+    def fail(self, message: str) -> None:
+        self._console.print(reworded(message))
+
+    def progress(self, transient: bool = False) -> Progress:
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+        hidden = transient and not self._console.is_terminal
+        return Progress(*columns, console=self._console, transient=transient, disable=hidden, refresh_per_second=2)
+
+    @contextmanager
+    def working(self, task: str) -> Iterator[None]:
+        """A clock, on a terminal, for work whose length is unknown."""
+        with self.progress(transient=True) as progress:
+            progress.add_task(task, total=None)
+            yield
+
+    def report(self, text: str, record: Mapping[str, Any]) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        record = {**record, "warnings": list(self._warnings.values())}
+        typer.echo(json.dumps(record, indent=2, allow_nan=False) if self._as_json else text)
+
+
+def reworded(message: str) -> str:
+    for python, shell in REWORDINGS.items():
+        message = re.sub(r"\s+".join(map(re.escape, python.split(" "))), shell, message)
+    return message
+
+
+@contextmanager
+def talking(as_json: bool) -> Iterator[Terminal]:
+    """Run a command, turning warnings into lines, and a user's mistake into one message and an exit code."""
+    terminal = Terminal(as_json)
+    try:
+        with warnings.catch_warnings(), _interrupted_by_sigterm():
+            warnings.simplefilter("always", UserWarning)
+            warnings.showwarning = terminal.warn  # type: ignore[assignment]
+            yield terminal
+    except (ValueError, OSError, FloatingPointError) as error:
+        is_system = isinstance(error, OSError) and error.strerror and error.filename
+        terminal.fail(f"Error: {error.strerror}: {str(error.filename)!r}." if is_system else f"Error: {error}")  # type: ignore[union-attr]
+        raise typer.Exit(USAGE_ERROR) from None
+    except KeyboardInterrupt:
+        terminal.fail("Interrupted.")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+@contextmanager
+def _interrupted_by_sigterm() -> Iterator[None]:
+    """So that a command that is told to stop removes its draft."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,0 +1,1 @@
+"""Output files, written a chunk at a time."""

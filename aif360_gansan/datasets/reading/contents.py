@@ -1,0 +1,135 @@
+"""Which of a file's columns are kept, and their values."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...table.layout import as_names
+from ...table.messages import warn
+from .categories import Categories
+from .cells import Cells, TableFile, whole_columns
+from .delimited import DelimitedFile
+from .header import UNNAMED
+from .identifiers import Suspicion, suspect_numbers, suspect_text
+from .ids import as_index
+from .kinds import Interpreter, Kind, as_series, read_values
+from .numbers import Numbers
+from .options import FileOptions
+from .text import find_columns
+
+Names = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user has said of the columns, under the file's own names.
+
+    Attributes:
+        needed: Columns to keep whatever they look like: all that have a role.
+    """
+
+    id: str | None
+    drop: list[str]
+    categorical: list[str]
+    numeric: list[str]
+    needed: Collection[str] = ()
+
+    @classmethod
+    def find(cls, file: TableFile, **named: Names | None) -> "Roles":
+        """Each keyword is an option's name. Beside this class's own there may be others, such as `label`."""
+        found = {role: find_columns(as_names(names), file.headings, f"--{role}") for role, names in named.items()}
+        kinds, held = {"categorical", "numeric"}, dict[str, list[str]]()
+        for role, names in found.items():
+            for name in names:
+                for other in held.setdefault(name, []):
+                    if {role, other} & {"id", "drop"} or len({role, other} & kinds) != 1:
+                        raise ValueError(f"Column {name!r} is named by both --{other} and --{role}. Choose one.")
+                held[name].append(role)
+        return cls(next(iter(found["id"]), None), found["drop"], found["categorical"], found["numeric"], set(held))
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """A file's values.
+
+    Attributes:
+        cells: What they were read from, with the id and the columns that were left out unasked.
+        kinds: What each column of `frame` was read as.
+    """
+
+    frame: pd.DataFrame
+    cells: dict[str, Cells]
+    kinds: dict[str, Kind]
+
+    @classmethod
+    def read(
+        cls, file: TableFile, options: FileOptions, roles: Roles, known: Mapping[str, Kind] | None = None
+    ) -> "Contents":
+        """`known` has the kinds that columns had in a related file."""
+        cells = whole_columns(file, [name for name in file.headings if name not in roles.drop])
+        candidates = {name: own for name, own in cells.items() if name != roles.id}
+        interpreter = Interpreter.of(candidates, options, delimiter_of(file))
+        kinds = {
+            name: kind
+            for name, own in candidates.items()
+            if (
+                kind := _as_known(own, interpreter, (known or {}).get(name)) or _as_found(own, interpreter, roles, file)
+            )
+        }
+        if not kinds:
+            raise ValueError(f"No column of {file.path.name} is left: all were dropped or look like identifiers.")
+        frame = pd.DataFrame({name: as_series(cells[name], kind, options.missing) for name, kind in kinds.items()})
+        frame = frame.astype(dict.fromkeys(roles.categorical, "category"))
+        return cls(frame if roles.id is None else frame.set_axis(as_index(cells[roles.id])), cells, kinds)
+
+
+def delimiter_of(file: TableFile) -> str | None:
+    return file.dialect.delimiter if isinstance(file, DelimitedFile) else None
+
+
+def _as_known(cells: Cells, interpreter: Interpreter, known: Kind | None) -> Kind | None:
+    if known is not None:
+        with suppress(ValueError):  # A repair may have made numbers of dates.
+            kind = interpreter.adapt(cells, known)
+            read_values(cells, kind, interpreter.options.missing)
+            return kind
+    return None
+
+
+def _as_found(cells: Cells, interpreter: Interpreter, roles: Roles, file: TableFile) -> Kind | None:
+    """The column's kind, or None if it is left out."""
+    name = cells.name
+    if name not in roles.needed and is_saved_index(cells, file):
+        warn(f"The unnamed column of row numbers was left out. To keep it, set --id {name!r}.")
+        return None
+    kind = interpreter.infer(cells, name in roles.categorical, name in roles.numeric)
+    if name not in roles.needed and (suspicion := _suspect(cells, kind, interpreter.options.missing)):
+        _warn_of(name, suspicion, is_number=interpreter.marks.readable(name).mean() > 0.5)
+        if suspicion.sure:
+            return None
+    return interpreter.with_levels(cells, kind)
+
+
+def is_saved_index(cells: Cells, file: TableFile) -> bool:
+    if not UNNAMED.fullmatch(cells.name):
+        return False
+    is_first = cells.name == next(iter(file.headings))
+    return cells.name.startswith("__") or (is_first and all(str(cell).strip().isdigit() for cell in cells.distinct))
+
+
+def _suspect(cells: Cells, kind: Kind, missing: Collection[str]) -> Suspicion | None:
+    if isinstance(kind, Numbers):
+        return suspect_numbers(read_values(cells, kind, missing)[cells.codes])
+    return suspect_text(cells, missing) if isinstance(kind, Categories) else None
+
+
+def _warn_of(name: str, suspicion: Suspicion, is_number: bool) -> None:
+    keep = "--numeric if they are amounts" if is_number else "--categorical if they are categories"
+    finding = f"looks like {suspicion.looks_like}" if suspicion.sure else f"may hold {suspicion.looks_like}"
+    outcome = "It was left out" if suspicion.sure else "It was kept"
+    warn(
+        f"Column {name!r} {finding}, which can reveal the group. {outcome}. "
+        f"Name it in --drop to leave it out, in --id to label the rows, or in {keep}."
+    )

@@ -1,0 +1,113 @@
+"""A mistake gets exit code 2 and one message, and leaves every file as it was."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from aif360_gansan import PercentileEquivalence
+from aif360_gansan.cli import main, transforming
+from aif360_gansan.datasets import from_frame
+from tests.people import people, save
+
+FIT = "fit people.csv --method percentile --out new.gansan"
+TRANSFORM = "transform m.gansan people.csv"
+MISTAKES = {
+    f"{FIT} --sensitive sexx": "Did you mean 'sex'?",
+    f"{FIT} --sensitive sex --label incom": "Did you mean 'income'?",
+    f"{FIT} --sensitive sex --frozen ag": "Did you mean 'age'?",
+    f"{FIT} --sensitive sex --label sex": "both --label and --sensitive",
+    f"{FIT} --sensitive sex --frozen sex": "--frozen names 'sex'",
+    f"{FIT} --sensitive sex --method gansam": "Did you mean 'gansan'?",
+    f"{FIT} --sensitive sex --option repair=1": "Did you mean 'repair_level'?",
+    f"{FIT} --sensitive sex --option repair_level=much": "from 0 to 1",
+    f"{FIT} --sensitive sex --option random_state=1": "--seed",
+    f"{FIT} --sensitive sex --encoding klingon": "--encoding",
+    f"{FIT} --sensitive sex --out people.csv": "overwrite",
+    f"{FIT} --sensitive sex --out other.csv": "not a table",
+    f"{FIT} --sensitive sex --out nowhere/new.gansan": "does not exist",
+    FIT: "--sensitive",
+    "fit absent.csv --sensitive sex --out new.gansan": "absent.csv",
+    "fit m.gansan --sensitive sex --out new.gansan": "m.gansan",
+    "transform people.csv m.gansan --out fair.csv": "'people.csv'",
+    "transform absent.gansan people.csv --out fair.csv": "absent.gansan",
+    f"{TRANSFORM} --out ./people.csv": "overwrite",
+    f"{TRANSFORM} --out m.gansan": "overwrite",
+    f"{TRANSFORM} --out .": "folder",
+    f"{TRANSFORM} --out fair.json": ".parquet",
+    f"{TRANSFORM} --out fair.csv --label sex": "The model reads 'sex'",
+    "audit people.csv --original people.csv --sensitive sex --fail-below 45": "from 0 to 1",
+    "audit people.csv --original people.csv --sensitive sex --attackers oracle": "'boosting'",
+}
+
+
+def folder():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_mistakes_in_the_command(shell):
+    shell.fit()
+    before = folder()
+    for line, advice in MISTAKES.items():
+        assert advice in shell.refusal(line), line
+    assert folder() == before
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+@pytest.mark.parametrize("victim", ["people.csv", "m.gansan"])
+def test_an_input_is_not_overwritten_through_a_link(shell, link, victim):
+    shell.fit()
+    link(victim, "fair.csv")
+    assert "overwrite" in shell.refusal(f"{TRANSFORM} --out fair.csv")
+
+
+@pytest.mark.parametrize("out", ["fair.csv", "fair.xlsx", "fair.parquet"])
+def test_a_late_mistake_leaves_the_earlier_output(shell, out):
+    shell.fit()
+    Path(out).write_text("earlier")
+    table = people().astype(str)
+    table.loc[100, "age"] = "old"
+    save(Path("in.csv"), table)
+    before = folder()
+    assert "Row 102 has 'old' in column 'age'" in shell.refusal(
+        f"transform m.gansan in.csv --out {out} --chunk-rows 50"
+    )
+    assert folder() == before
+
+
+def test_files_that_do_not_suit_the_model(shell):
+    table = people().assign(person=range(120))
+    save(Path("people.csv"), table)
+    shell.fit(more="--id person")
+    for advice, later in {
+        "lacks 'sex', which the model needs. It has 'gender'": table.rename(columns={"sex": "gender"}),
+        "unknown group 'Other'": table.assign(sex="Other"),
+        "no column 'person'": table.drop(columns="person"),
+        "Row 2 has nothing in column 'person'": table.assign(person=None),
+    }.items():
+        save(Path("in.csv"), later)
+        assert advice in shell.refusal("transform m.gansan in.csv --out fair.csv")
+
+
+def test_a_model_of_aif360_datasets_is_refused(shell):
+    dataset = from_frame(
+        people()[["sex", "age", "income"]], label="income", favorable=">50K", sensitive="sex", privileged="Male"
+    )
+    PercentileEquivalence().fit(dataset).save("m.gansan")
+    assert "AIF360 dataset" in shell.refusal(f"{TRANSFORM} --out fair.csv")
+
+
+def test_being_told_to_stop_leaves_no_draft(shell, monkeypatch):
+    shell.fit()
+    before = folder()
+    monkeypatch.setattr(transforming.Repair, "__call__", lambda *_: signal.raise_signal(signal.SIGTERM))
+    shell(f"{TRANSFORM} --out fair.csv", code=130)
+    assert folder() == before
+
+
+@pytest.mark.parametrize("command", ["fit", "transform", "audit"])
+def test_help_has_an_example(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert f"  aif360-gansan {command} " in capsys.readouterr().out
