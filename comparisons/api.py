@@ -1,7 +1,6 @@
 """Comparisons from Python."""
 
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -104,9 +103,8 @@ def compare(
     from .launch import launch
     from .progress import Progress
 
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch if out is None else out)
-        run = launch(data, folder, {"methods": methods, **options}, Progress(quiet=not verbose), fresh=fresh)
+    folder = None if out is None else Path(out)
+    run = launch(data, folder, {"methods": methods, **options}, Progress(quiet=not verbose), fresh=fresh)
     if run.status == "interrupted":
         raise KeyboardInterrupt
     return Comparison(run)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import typer
 
@@ -43,7 +43,9 @@ def _option(metavar: str, help: str, *names: str, default_of: str = "") -> Any:
     return typer.Option(*names, metavar=metavar, help=help + default, show_default=False)
 
 
-Text, Count, Texts = str | None, int | None, list[str] | None
+Text: TypeAlias = str | None
+Count: TypeAlias = int | None
+Texts: TypeAlias = list[str] | None
 
 
 @app.command(context_settings=HELP_FLAGS, epilog=EPILOG)
@@ -88,9 +90,12 @@ def compare_command(
     id: Annotated[Text, _option("COL", "A column that names the rows.")] = None,
     drop: Annotated[Texts, _option("COL,COL", "Columns to leave out.")] = None,
     categorical: Annotated[Texts, _option("COL,COL", "Columns of numbers that are codes.")] = None,
+    numeric: Annotated[Texts, _option("COL,COL", "Columns of amounts that look like identifiers.")] = None,
+    missing: Annotated[Texts, _option("TEXT,TEXT", "More ways in which the file spells a missing value.")] = None,
     encoding: Annotated[Text, _option("NAME", "The file's encoding, if it cannot be told.")] = None,
     delimiter: Annotated[Text, _option("CHAR", "Its delimiter, likewise.")] = None,
     decimal: Annotated[Text, _option("CHAR", "Its decimal mark, likewise.")] = None,
+    date_format: Annotated[Text, _option("PATTERN", "Its dates, such as %d/%m/%Y, likewise.")] = None,
     sheet: Annotated[Text, _option("NAME", "A workbook's sheet.")] = None,
 ) -> None:
     """Cross-validate fairness preprocessors on the same folds, and report what each hides and costs."""
@@ -144,7 +149,7 @@ def _merged(flags: dict[str, Any]) -> dict[str, Any]:
     sys.path.extend(str(folder.absolute()) for folder in {Path(), Path(path or ".").parent})
     for name, flag in {"parameters": "--set", "sweep": "--sweep"}.items():
         options[name] = with_assignments(options.get(name, {}), flags.pop(name, ()), flag)
-    for name in flags.keys() & {"drop", "categorical"}:
+    for name in flags.keys() & {"drop", "categorical", "numeric", "missing"}:
         flags[name] = ",".join(flags[name])
     return options | flags
 

@@ -1,6 +1,7 @@
 """Options as they come from an experiment file and from flags."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import Any
 
 from .catalog import DATASETS
 from .errors import UsageError
+from .settings import require_tables
 
 if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
 
+SHORT_NUMBER = re.compile(r"-?(\.\d+|\d+\.)")  # JSON has neither .5 nor 5.
 WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -27,6 +30,8 @@ def read_experiment(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not valid TOML in UTF-8: {error}") from error
     if "dataset" in options:  # As run.json names it.
         options["data"] = options.pop("dataset")
+    for key in options.keys() & {"parameters", "sweep"}:
+        require_tables(options[key], key)
     for key in options.keys() & {"data", "out"}:
         if not isinstance(options[key], str):
             raise UsageError(f"{key} in {path} should be text, got {options[key]!r}.")
@@ -50,12 +55,10 @@ def with_assignments(tables: Any, assignments: Iterable[str], flag: str) -> Any:
 
 def _value(text: str) -> Any:
     """A number, a truth value or anything else that JSON reads; failing that, the text itself."""
-    for read in (json.loads, float):
-        try:
-            return read(text)
-        except ValueError:
-            continue
-    return WORDS.get(text.strip().lower(), text.strip())
+    try:
+        return json.loads(text)
+    except ValueError:
+        return float(text) if SHORT_NUMBER.fullmatch(text.strip()) else WORDS.get(text.strip().lower(), text.strip())
 
 
 def _values(text: str) -> list[Any]:

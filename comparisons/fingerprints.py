@@ -2,18 +2,18 @@
 
 import hashlib
 import importlib.util
-import io
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import cloudpickle
+from aif360.datasets import BinaryLabelDataset
 
-if TYPE_CHECKING:
-    from aif360.datasets import BinaryLabelDataset
+from .pickling import Pickler
+
+_BOOKKEEPING = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl")
 
 
-def dataset_digest(dataset: "BinaryLabelDataset") -> str:
+def dataset_digest(dataset: BinaryLabelDataset) -> str:
     digest = hashlib.sha256("\0".join([*dataset.feature_names, *dataset.instance_names]).encode())
     for array in (dataset.features, dataset.labels, dataset.instance_weights):
         digest.update(array.astype("<f8").tobytes())
@@ -43,12 +43,10 @@ def own_code_digest() -> str:
 
 def object_digest(value: Any) -> str:
     """Of its state, and of the code of any class or function that only this process has."""
-    stream = io.BytesIO()
-    _StablePickler(stream).dump(value)
-    return hashlib.sha256(stream.getvalue()).hexdigest()
+    return hashlib.sha256(_StablePickler.dumps(value)).hexdigest()
 
 
-class _StablePickler(cloudpickle.Pickler):
+class _StablePickler(Pickler):
     """Writes the same bytes in every process. They are for hashing, and could not be loaded."""
 
     def persistent_id(self, value: Any) -> Any:
@@ -64,6 +62,3 @@ class _StablePickler(cloudpickle.Pickler):
             members = {name: member for name, member in vars(value).items() if name not in _BOOKKEEPING}
             return str, (value.__qualname__,), (value.__bases__, members)
         return super().reducer_override(value)
-
-
-_BOOKKEEPING = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl")

@@ -42,7 +42,10 @@ def _flags(name: str, value: Any) -> Iterator[str]:
     if name in ("parameters", "sweep"):
         for method, options in value.items():
             for option, given in options.items():
-                shown = ",".join(map(as_flag_value, given if name == "sweep" else [given]))
+                values = given if name == "sweep" else [given]
+                # A list with quotes or brackets in it is read as JSON, where words need quotes too.
+                words = all(isinstance(each, str) and as_flag_value(each) == each for each in values)
+                shown = ",".join(values if words else (json.dumps(each, default=repr) for each in values))
                 yield from ("--set" if name == "parameters" else flag, f"{method}.{option}={shown}")
     elif name in ("validation", "scaling"):
         yield flag

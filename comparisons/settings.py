@@ -12,8 +12,9 @@ from .scenarios import DEFAULT, SCENARIOS, SETS, expand_sets
 
 LARGEST_SEED = 2**32 - 1  # scikit-learn and NumPy's global generator take no more
 LEAST = {"folds": 2, "seed": 0, "rows": 1, "first_folds": 1, "repeats": 1, "threads": 1, "jobs": 1}
-LISTS = ("methods", "classifiers", "scenarios", "attackers", "drop", "categorical")
-TEXTS = ("sensitive", "label", "id", "encoding", "delimiter", "decimal", "scheduler")
+LISTS = ("methods", "classifiers", "scenarios", "attackers", "drop", "categorical", "numeric", "missing")
+TEXTS = ("sensitive", "label", "id", "encoding", "delimiter", "decimal", "date_format", "scheduler")
+OFFERS = {"classifier": [*CLASSIFIERS], "scenario": [*SCENARIOS, *SETS], "attacker": [*ATTACKERS]}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,10 +46,13 @@ class Settings:
     id: str | None = None
     drop: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
     encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
-    sheet: str | None = None
+    date_format: str | None = None
+    sheet: str | int | None = None
     repeats: int = 1
     scaling: bool = False
     threads: int = 1
@@ -61,17 +65,15 @@ class Settings:
         self._check_single_values()
         for name in LISTS:
             object.__setattr__(self, name, as_names(getattr(self, name), name))
-        offers = {"classifier": CLASSIFIERS, "scenario": {**SCENARIOS, **SETS}, "attacker": ATTACKERS, "method": None}
-        for kind, choices in offers.items():
+        for kind in ("method", *OFFERS):
             if not getattr(self, f"{kind}s"):
                 raise UsageError(f"--{kind}s names no {kind}. See --help for the choices.")
-            for name in getattr(self, f"{kind}s") if choices else ():
-                require_choice(name, choices or (), kind)
+        for kind, choices in OFFERS.items():
+            for name in getattr(self, f"{kind}s"):
+                require_choice(name, choices, kind)
         object.__setattr__(self, "scenarios", expand_sets(self.scenarios))
         for name in ("parameters", "sweep"):
-            tables = getattr(self, name)
-            if not (isinstance(tables, Mapping) and all(isinstance(table, Mapping) for table in tables.values())):
-                raise UsageError(f"{name} should give a table of options for each method's name, got {tables!r}.")
+            require_tables(getattr(self, name), name)
 
     @property
     def planned_folds(self) -> int:
@@ -106,6 +108,11 @@ class Settings:
             raise UsageError("--validation takes a fold of its own, so --folds should be at least 3.")
         if self.scheduler and self.jobs > 1:
             raise UsageError("Give --jobs or --scheduler, not both: a cluster's workers decide how much runs at once.")
+
+
+def require_tables(tables: Any, option: str) -> None:
+    if not (isinstance(tables, Mapping) and all(isinstance(table, Mapping) for table in tables.values())):
+        raise UsageError(f"{option} should give a table of options for each method's name, got {tables!r}.")
 
 
 def as_names(given: Any, option: str) -> tuple[str, ...]:

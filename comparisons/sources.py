@@ -15,7 +15,7 @@ from .errors import UsageError, require_choice
 from .settings import Settings
 from .tables import table_as_dataset
 
-FOR_FILES = ("id", "encoding", "delimiter", "decimal", "sheet")
+FOR_FILES = ("id", "numeric", "missing", "encoding", "delimiter", "decimal", "date_format", "sheet")
 FOR_TABLES = ("label", "favorable", "privileged", "drop", "categorical")
 
 
@@ -61,5 +61,5 @@ def _load(data: Any, settings: Settings) -> tuple[BinaryLabelDataset, str]:
 
 
 def _refuse(settings: Settings, options: tuple[str, ...], source: str) -> None:
-    if given := [f"--{name}" for name in options if getattr(settings, name) not in (None, ())]:
+    if given := ["--" + name.replace("_", "-") for name in options if getattr(settings, name) not in (None, ())]:
         raise UsageError(f"{', '.join(given)} cannot be used with {source}.")

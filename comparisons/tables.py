@@ -97,7 +97,7 @@ def _some(column: pd.Series) -> str:
 
 def _without_gaps(table: pd.DataFrame, kept: set[str]) -> pd.DataFrame:
     """An AIF360 dataset holds neither dates nor missing numbers. The filler is 0, so no test row decides it."""
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for name, column in table.items():
         if name not in kept and pd.api.types.is_datetime64_any_dtype(column):
             column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)

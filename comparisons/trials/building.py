@@ -49,7 +49,7 @@ def implements(method: Any, name: str) -> bool:
 def _conventional_arguments(source: Any, dataset: BinaryLabelDataset, sensitive: str, seed: int) -> dict[str, Any]:
     """The attribute and the seed, under whichever of their usual names the constructor has."""
     position = dataset.protected_attribute_names.index(sensitive)
-    ways_to_name_groups = [
+    ways_to_name_groups: list[dict[str, Any]] = [
         {"sensitive_attribute": sensitive},
         {"prot_attr": sensitive},
         {"sensitive_feature_ids": [sensitive]},
@@ -60,7 +60,7 @@ def _conventional_arguments(source: Any, dataset: BinaryLabelDataset, sensitive:
         },
     ]
     accepted = inspect.signature(source).parameters.keys()
-    groups: dict[str, Any] = next((way for way in ways_to_name_groups if way.keys() <= accepted), {})
+    groups = next((way for way in ways_to_name_groups if way.keys() <= accepted), {})
     return groups | {name: seed for name in ("seed", "random_state") if name in accepted}
 
 

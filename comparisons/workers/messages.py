@@ -5,8 +5,7 @@ import sys
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import cloudpickle
-
+from ..pickling import Pickler
 from ..results import Findings, Status
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ class Request:
     def to_run(cls, trial: "Trial") -> "Request":
         search_path = [os.path.abspath(folder) for folder in sys.path]  # noqa: PTH100
         limits = trial.settings.time_limit, trial.settings.threads
-        return cls(cloudpickle.dumps(trial), trial.shared_imports, search_path, *limits)
+        return cls(Pickler.dumps(trial), trial.shared_imports, search_path, *limits)
 
 
 @dataclass(frozen=True)

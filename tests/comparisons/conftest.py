@@ -1,11 +1,13 @@
-from functools import partial
+import random
 
+import numpy as np
 import pytest
 
-from aif360_gansan.audit import audit_leakage
 
-
-@pytest.fixture
-def one_attacker(monkeypatch):
-    """For tests that look at anything but the attack: the whole panel is most of a small trial's time."""
-    monkeypatch.setattr("comparisons.scoring.audit_leakage", partial(audit_leakage, attackers=["linear"]))
+@pytest.fixture(autouse=True)
+def _generators_put_back():
+    """A trial seeds them, which is harmless only in a process of its own."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    yield
+    random.setstate(python_state)
+    np.random.set_state(numpy_state)  # noqa: NPY002

@@ -1,20 +1,22 @@
-import contextlib
 import json
 import os
 import shlex
-import signal
 import subprocess
 import sys
+from dataclasses import replace
 from importlib import metadata
 
 import pandas as pd
 import pytest
 
-from comparisons.baselines.unaware import Unaware
-from comparisons.catalog import DEFAULT_METHODS
+from comparisons import cli, launch
 from comparisons.cli import main
+from comparisons.errors import UsageError
+from comparisons.rerun import rerun_text
+from comparisons.settings import Settings
+from comparisons.store import read_run
 
-from .helpers import offer
+from .helpers import TIMES
 
 SMALL = ["german", "--rows", "120", "--folds", "2"]
 
@@ -23,6 +25,11 @@ def run(*arguments):
     with pytest.raises(SystemExit) as stop:
         main([str(argument) for argument in arguments])
     return stop.value.code
+
+
+@pytest.fixture(autouse=True)
+def _own_search_path(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +44,28 @@ def finished(tmp_path_factory):
     return process, folder / "new" / "out"
 
 
+@pytest.fixture
+def understood(monkeypatch):
+    """Gives the data, folder and settings that a command line comes to, without running it."""
+
+    def parse(*arguments):
+        seen = []
+
+        def stop(data, out, options, *_, **__):
+            seen.append((data, out, launch.read_options(data, options)[0]))
+            raise UsageError
+
+        monkeypatch.setattr(launch, "launch", stop)
+        run(*arguments)
+        return seen[0]
+
+    return parse
+
+
 def test_a_run_stores_a_row_for_each_method_and_fold(finished):
     _, out = finished
-    assert sorted(path.name for path in out.iterdir()) == ["report.html", "results.csv", "run.json"]
+    reports = [f"report.{suffix}" for suffix in ("html", "json", "md", "tex")]
+    assert sorted(path.name for path in out.iterdir()) == [*reports, "results.csv", "run.json", "trials"]
     table = pd.read_csv(out / "results.csv")
     assert table[["method", "fold"]].to_numpy().tolist() == [["dirm", 1], ["dirm", 2]]
     assert set(table["status"]) == {"ok"}
@@ -50,12 +76,13 @@ def test_a_run_stores_a_row_for_each_method_and_fold(finished):
 def test_a_run_records_how_it_was_made(finished):
     record = json.loads((finished[1] / "run.json").read_text())
     assert (record["format"], record["format_version"], record["status"]) == ("aif360-gansan-comparison", 1, "finished")
-    assert record["settings"] == {
-        "dataset": "german", "sensitive": "age", "methods": ["dirm"], "folds": 2, "seed": 4, "rows": 120,
-    }  # fmt: skip
+    asked = {"dataset": "german", "sensitive": "age", "methods": ["dirm"], "folds": 2, "seed": 4, "rows": 120}
+    assert record["settings"].items() >= asked.items()
     assert (record["data"]["rows"], record["data"]["available_rows"]) == (120, 1000)
     assert record["versions"]["aif360"] == metadata.version("aif360")
-    assert min(record["hardware"]["cores"], record["threads"]["blas"], record["threads"]["openmp"]) >= 1
+    assert record["threads"] == {"blas": 1, "openmp": 1}
+    assert record["hardware"]["cores"] >= 1
+    assert 0 < record["effort"]["overhead_seconds"] < record["effort"]["seconds"]
 
 
 def test_stdout_has_the_table_and_stderr_only_progress(finished):
@@ -64,55 +91,83 @@ def test_stdout_has_the_table_and_stderr_only_progress(finished):
     means = pd.read_csv(out / "results.csv").groupby("method")[["ber", "accuracy"]].mean()
     row = next(line.split() for line in process.stdout.splitlines() if line.startswith("dirm*"))
     assert [float(cell) for cell in row[1:3]] == pytest.approx(means.loc["dirm"].tolist(), abs=0.00051)
-    assert [line.split()[0] for line in process.stderr.splitlines() if line] == [
-        "Comparing",
-        "[1/2]",
-        "[2/2]",
-        "Report:",
-    ]
+    starts = [line.split()[0] for line in process.stderr.splitlines() if line]
+    assert starts == ["Comparing", "[1/2]", "[2/2]", "Report:"]
 
 
-@pytest.mark.usefixtures("one_attacker")
 def test_the_command_in_the_report_gives_the_same_figures(finished, tmp_path, monkeypatch):
     _, out = finished
     monkeypatch.chdir(tmp_path)
-    _, *arguments = shlex.split((out / "report.html").read_text("utf-8").split("<pre>")[1].split("</pre>")[0])
-    assert run(*arguments) == 0
-    first, second = (pd.read_csv(folder / "results.csv") for folder in (out, tmp_path / "results"))
-    unlike = ["fit_seconds", "transform_seconds", "ber", "ber_low", "ber_high"]
-    pd.testing.assert_frame_equal(first.drop(columns=unlike), second.drop(columns=unlike))
+    command = rerun_text(read_run(out).settings)
+    assert command in (out / "report.html").read_text("utf-8")
+    assert run(*shlex.split(command)[1:]) == 0
+    first, second = (pd.read_csv(folder / "results.csv").drop(columns=TIMES) for folder in (out, tmp_path / "results"))
+    pd.testing.assert_frame_equal(first, second, check_exact=True)
 
 
-@pytest.mark.parametrize(("methods", "code"), [("broken,unaware", 0), ("broken", 1)])
-@pytest.mark.usefixtures("one_attacker")
-def test_a_failing_method_becomes_rows_and_the_rest_goes_on(monkeypatch, tmp_path, capsys, methods, code):
-    offer(monkeypatch, "broken", fit=lambda self, dataset: 1 / 0)
-    assert run(*SMALL, "--methods", methods, "--out", tmp_path) == code
-    table = pd.read_csv(tmp_path / "results.csv")
-    assert table["status"].tolist() == ["failed", "failed"] + ["ok", "ok"] * (code == 0)
-    assert table["reason"][0] == "ZeroDivisionError: division by zero"
-    assert "broken failed: ZeroDivisionError" in capsys.readouterr().out
+def test_a_file_in_the_folder_may_hold_the_method_and_all_failing_is_an_exit_code(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text("class Broken:\n    def __init__(self): 1 / 0")
+    assert run(*SMALL, "--methods", "mine:Broken", "--out", "out") == cli.NOTHING_SUCCEEDED
+    assert pd.read_csv("out/results.csv")["reason"].tolist() == ["ZeroDivisionError: division by zero"] * 2
+    assert "ZeroDivisionError" in capsys.readouterr().out
 
 
-@pytest.mark.usefixtures("one_attacker")
-def test_ctrl_c_stops_the_run_and_loses_nothing_finished(request, monkeypatch, tmp_path):
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
-    on_disk = []
+def test_every_setting_survives_the_rerun_command(understood):
+    settings = Settings(
+        dataset="my loans.csv", sensitive="a b", methods="x=p.q:R,gansan", folds=5, seed=2, rows=99, validation=True,
+        first_folds=2, classifiers="svm,gb", scenarios="paper", attackers="mlp", label="-y", favorable=["a,b", ">5"],
+        parameters={"x": {"a": "1", "b": None, "c": ["d"], "e": "f g", "h": "nan"}}, privileged=["M"], id="id",
+        sweep={"gansan": {"alpha": [0.1, 1], "recipe": ["fast", "paper"], "frozen_features": [["a", "b"], "c"]}},
+        drop="c,d", categorical="e", numeric="f", missing="-", encoding="cp1252", delimiter=";", decimal=",",
+        date_format="%Y", sheet="s", repeats=2, scaling=True, threads=2, time_limit=1.5, jobs=3,
+    )  # fmt: skip
+    assert {name for name, usual in Settings.defaults().items() if getattr(settings, name) == usual} == {
+        "scheduler", "objects",
+    }  # fmt: skip
+    assert understood(*shlex.split(rerun_text(settings))[1:])[2] == settings
 
-    def fit(self, dataset):
-        on_disk.append(len(pd.read_csv(tmp_path / "results.csv")))
-        if on_disk[-1]:
-            with contextlib.suppress(KeyboardInterrupt):  # As scikit-learn's networks do.
-                signal.raise_signal(signal.SIGINT)
-        return Unaware.fit(self, dataset)
 
-    offer(monkeypatch, "stopped", fit=fit)
-    assert run(*SMALL, "--methods", "stopped,unaware", "--out", tmp_path) == 130
-    assert on_disk == [0, 0, 1]  # The warm-up, then two folds.
-    assert pd.read_csv(tmp_path / "results.csv")["status"].tolist() == ["ok"]
-    assert json.loads((tmp_path / "run.json").read_text())["status"] == "interrupted"
-    assert "interrupted after 1 of 4 trials" in (tmp_path / "report.html").read_text("utf-8")
+def test_an_experiment_file_is_read_from_its_own_folder_and_flags_override_it(understood, tmp_path):
+    (tmp_path / "study.toml").write_text(
+        """
+        data = "loans.csv"
+        out = "results"
+        folds = 10
+        validation = true
+        scenarios = ["paper"]
+        methods = {gansan = "gansan", mine = "a.b:C"}
+        parameters.gansan = {epochs = 3, blur = false}
+        sweep.gansan.alpha = [0.2, 0.6]
+        """
+    )
+    data, out, settings = understood(tmp_path / "study.toml")
+    assert (data, out) == (tmp_path / "loans.csv", tmp_path / "results")
+    assert settings == Settings(
+        dataset="loans.csv", folds=10, validation=True, scenarios="paper", methods="gansan,mine=a.b:C",
+        parameters={"gansan": {"epochs": 3, "blur": False}}, sweep={"gansan": {"alpha": [0.2, 0.6]}},
+    )  # fmt: skip
+    overridden = understood("law", "--config", tmp_path / "study.toml", "--folds", 4, "--set", "gansan.epochs=9")[2]
+    assert overridden == replace(settings, dataset="law", folds=4, parameters={"gansan": {"epochs": 9, "blur": False}})
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fold = 3", "Did you mean 'folds'?"),
+        ("folds = 'three'", "whole number"),
+        ("scaling = 'no'", "true or false"),
+        ("methods = [1]", "A method should be a name"),
+        ("classifiers = 3", "list of names"),
+        ("parameters = 3", "a table of options"),
+        ("sweep.gansan = 3", "a table of options"),
+        ("data = 3", "should be text"),
+    ],
+)
+def test_a_mistake_in_an_experiment_file_is_named(tmp_path, capsys, line, message):
+    (tmp_path / "study.toml").write_text(line)
+    assert run(tmp_path / "study.toml", "--out", tmp_path / "out", "--set", "spn.technique=safe") == 2
+    assert message in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -120,7 +175,7 @@ def test_ctrl_c_stops_the_run_and_loses_nothing_finished(request, monkeypatch, t
     [
         ("adlut", "Did you mean 'adult'?"),
         ("german --methods unaware,GANSan", "Did you mean 'gansan'?"),
-        ("german --methods zzz", "Choose from gansan, spn"),
+        ("german --methods zzz", "Choose from gansan, "),
         ("german --methods ,", "names no method"),
         ("german --sensitive agee", "Did you mean 'age'?"),
         ("german --folds 1", "at least 2"),
@@ -129,6 +184,19 @@ def test_ctrl_c_stops_the_run_and_loses_nothing_finished(request, monkeypatch, t
         ("german --rows 10", "Raise --rows"),
         ("german --seed -1", "--seed should be"),
         ("german --seed 4294967296", "--seed should be"),
+        ("german --classifiers gbm", "Did you mean 'gb'?"),
+        ("german --scenarios s5", "Unknown scenario 's5'"),
+        ("german --methods mine.py:", "package.module:Class"),
+        ("german --methods a=spn,a=dirm", "Two methods are named 'a'"),
+        ("german --set gansan.alhpa=1", "Did you mean 'alpha'?"),
+        ("german --set gansam.alpha=1", "Did you mean 'gansan'?"),
+        ("german --sweep alpha=1,2", "METHOD.OPTION=VALUE"),
+        ("german --sweep gansan.alpha=", "should be a list of values"),
+        ("german --folds 2 --validation", "at least 3"),
+        ("german --time-limit 0", "positive number of seconds"),
+        ("german --jobs 2 --scheduler x", "not both"),
+        ("absent.toml", "Cannot read absent.toml"),
+        ("german --config report.html", "not valid TOML"),
         ("german --out report.html", "is a file"),
         ("german --out report.html/below", "is a file"),
         ("german --out .", "would be overwritten"),
@@ -148,7 +216,3 @@ def test_a_mistake_gives_one_message_and_writes_nothing(tmp_path, monkeypatch, c
 def test_a_missing_or_misspelt_flag_is_named(capsys, arguments, message):
     assert run(*arguments.split()) == 2
     assert message in capsys.readouterr().err.splitlines()[-1]
-
-
-def test_the_default_methods():
-    assert DEFAULT_METHODS == ("gansan", "spn", "percentile", "joint-percentile", "unaware", "dirm", "lfr")

@@ -5,12 +5,19 @@ import pandas as pd
 import pytest
 
 from aif360_gansan import datasets
+from aif360_gansan.datasets import to_frame
 from comparisons import data
 from comparisons.catalog import DATASETS
+from comparisons.columns import groups_of, outcomes_of
 from comparisons.errors import UsageError
+from comparisons.fingerprints import dataset_digest
+from comparisons.sources import load_data
 from tests.data import load
 
-from .helpers import settings
+from . import methods
+from .helpers import first_trial, loans, loans_frame, settings
+
+COLUMNS = {"label": "credit", "sensitive": "sex", "favorable": "1"}
 
 
 def shares(dataset):
@@ -19,17 +26,28 @@ def shares(dataset):
 
 def test_folds_test_every_row_once_and_are_stratified_by_group_and_label():
     german = load("german")
-    folds = data.make_folds(german, settings(folds=4))
+    folds = data.make_folds(german, "sex", settings(folds=4))
     assert sorted(name for fold in folds for name in fold.test().instance_names) == sorted(german.instance_names)
     for fold in folds:
         assert set(fold.train().instance_names) == set(german.instance_names) - set(fold.test().instance_names)
         np.testing.assert_allclose(shares(fold.test()), shares(german), atol=1 / 250)
 
 
+def test_the_papers_folds_are_eight_blocks_one_and_one():
+    folds = data.make_folds(load("german"), "sex", settings(folds=10, validation=True))
+    for fold in folds:
+        parts = fold.train_rows, fold.validation_rows, fold.test_rows
+        assert [len(part) for part in parts] == [800, 100, 100]
+        assert sorted(np.concatenate(parts)) == list(range(1000))
+    assert sorted(np.concatenate([fold.validation_rows for fold in folds])) == list(range(1000))
+    first = data.make_folds(load("german"), "sex", settings(folds=10, first_folds=2))
+    assert [fold.test_rows.tolist() for fold in first] == [fold.test_rows.tolist() for fold in folds[:2]]
+
+
 def test_the_seed_decides_the_sample_and_the_folds():
     def drawn(seed):
-        sample = data.sample(load("german"), settings(rows=200, seed=seed))
-        return sample.instance_names, data.make_folds(load("german"), settings(seed=seed))[0].test_rows.tolist()
+        sample = data.sample(load("german"), "sex", settings(rows=200, seed=seed))
+        return sample.instance_names, data.make_folds(load("german"), "sex", settings(seed=seed))[0].test_rows.tolist()
 
     first, again, other = drawn(1), drawn(1), drawn(2)
     assert first == again
@@ -39,21 +57,23 @@ def test_the_seed_decides_the_sample_and_the_folds():
 
 @pytest.mark.parametrize(("rows", "expected"), [(200, 200), (999, 999), (5000, 1000)])
 def test_a_sample_has_at_most_the_rows_asked_for_in_the_same_proportions(rows, expected):
-    sample = data.sample(load("german"), settings(rows=rows))
+    sample = data.sample(load("german"), "sex", settings(rows=rows))
     assert len(set(sample.instance_names)) == expected
     np.testing.assert_allclose(shares(sample), shares(load("german")), atol=1 / 200)
 
 
-def test_unlabelled_rows_carry_no_trace_of_their_labels():
-    german = load("german")
-    flipped = german.copy(deepcopy=True)
-    flipped.labels = german.favorable_label + german.unfavorable_label - german.labels
-    flipped.scores = 1 - german.scores
-    rows = np.arange(1000)
-    given = [data.Fold(1, dataset, rows[50:], rows[:50]).unlabelled_test() for dataset in (german, flipped)]
-    np.testing.assert_array_equal(given[0].labels, given[1].labels)
-    np.testing.assert_array_equal(given[0].scores, given[1].scores)
-    assert len(pickle.dumps(given[0])) < german.features.nbytes / 5
+def test_test_rows_reach_a_method_with_no_trace_of_their_labels():
+    given = []
+
+    class Watched(methods.Passive):
+        def transform(self, dataset):
+            given.append(dataset)
+            return dataset.copy()
+
+    first_trial(Watched, load("german"), folds=20).run()
+    test = given[1]
+    assert (len(test.labels), set(test.labels.ravel()), set(test.scores.ravel())) == (50, {test.unfavorable_label}, {0})
+    assert len(pickle.dumps(test)) < load("german").features.nbytes / 5
 
 
 @pytest.mark.parametrize("name", DATASETS)
@@ -67,4 +87,55 @@ def test_the_catalogue_offers_what_the_loaders_do(name):
 def test_a_missing_file_is_the_users_to_fix(monkeypatch, tmp_path):
     monkeypatch.setenv("AIF360_GANSAN_DATA", str(tmp_path))
     with pytest.raises(UsageError, match=r"law_data\.csv was not found"):
-        data.load(settings(dataset="law", sensitive="race"))
+        load_data("law", settings())
+
+
+def test_a_file_as_a_spreadsheet_saved_it_gives_the_dataset_of_the_clean_table(tmp_path):
+    frame = loans_frame().round(2)
+    saved = frame.assign(sex=frame["sex"].where(frame.index % 7 > 0, frame["sex"].str.lower() + " "))
+    saved.to_csv(tmp_path / "loans.csv", sep=";", decimal=",", encoding="utf-16", lineterminator="\r\n", index=False)
+    from_file, from_memory = (load_data(each, settings(**COLUMNS))[0] for each in (tmp_path / "loans.csv", frame))
+    assert dataset_digest(from_file) == dataset_digest(from_memory)
+    assert outcomes_of(from_file).tolist() == (frame["credit"] == 1).tolist()
+
+
+def test_cuts_missing_numbers_dates_and_repeated_ids():
+    frame = loans_frame().assign(joined=pd.Timestamp("1970-01-11")).set_axis([0] * 400)
+    frame.iloc[:3, frame.columns.get_loc("race")] = np.nan
+    frame.iloc[-1, frame.columns.get_loc("income")] = np.nan
+    chosen = settings(label="income", favorable=">=50000", sensitive="height", privileged=["> 170"])
+    with pytest.warns(UserWarning, match="Left out 1 row"):
+        dataset, sensitive = load_data(frame, chosen)
+    kept, table = frame.iloc[:-1], to_frame(dataset)
+    assert outcomes_of(dataset).tolist() == (kept["income"] >= 50_000).tolist()
+    assert groups_of(dataset, sensitive).tolist() == (kept["height"] > 170).tolist()
+    assert table["race is missing"].tolist() == kept["race"].isna().tolist()
+    assert (set(table["joined"]), len(set(dataset.instance_names))) == ({10}, 399)
+
+
+def test_a_guessed_favourable_label_is_announced_and_the_largest_group_is_privileged():
+    with pytest.warns(UserWarning, match="Took job = cook as favourable"):
+        dataset, _ = load_data(loans_frame(), settings(label="job", sensitive="sex"))
+    assert (groups_of(dataset, "sex") == 1).tolist() == (loans_frame()["sex"] == "M").tolist()
+
+
+@pytest.mark.parametrize(
+    ("given", "options", "message"),
+    [
+        (loans_frame(), {}, "--sensitive and the decision column with --label"),
+        (loans_frame(), COLUMNS | {"label": "credt"}, "Did you mean 'credit'"),
+        (loans_frame(), COLUMNS | {"label": "sex"}, "different columns"),
+        (loans_frame(), COLUMNS | {"favorable": "good"}, "--favorable is 'good', but column 'credit' holds"),
+        (loans_frame(), COLUMNS | {"sensitive": "height"}, "too many for each to be a group"),
+        (loans_frame(), {"label": "income", "sensitive": "sex"}, "Say which are favourable"),
+        (loans_frame().assign(sex="F"), COLUMNS, "at least two values"),
+        (loans_frame(), COLUMNS | {"sheet": "a"}, "--sheet cannot be used with a DataFrame"),
+        (loans(), {}, "set sensitive to one of race, sex"),
+        ("german", {"label": "age"}, "--label cannot be used with the built-in"),
+        ("absent.csv", COLUMNS, "absent.csv"),
+        ([1, 2], {}, "should be a name, a file"),
+    ],
+)
+def test_data_that_cannot_be_used_names_the_fix(given, options, message):
+    with pytest.raises(UsageError, match=message):
+        load_data(given, settings(**options))

@@ -1,17 +1,20 @@
 import csv
 import json
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from comparisons import load
+from comparisons.cli import main
 from comparisons.errors import UsageError
-from comparisons.report import render_report
-from comparisons.results import Mark
-from comparisons.store import Store
+from comparisons.records import plain
+from comparisons.results import Attack, ColumnDamage, Mark, Result, ScalingPoint, Status
+from comparisons.store import FORMAT, Store, read_run
 
-from .helpers import failure, made_up_run, result
-
+FIRST_RELEASE = Path(__file__).with_name("format-1")
 FILES = ["report.html", "results.csv", "run.json"]
 
 
@@ -19,33 +22,58 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+def run_with(*results):
+    return replace(read_run(FIRST_RELEASE), results=list(results))
+
+
+def result(method="dirm", **figures):
+    return Result(method=method, fold=1, **{"status": Status.OK, **figures})
+
+
 @pytest.fixture
 def stored(tmp_path):
-    run, store = made_up_run(failure("spn", "Broken")), Store(tmp_path)
-    store.start(run)
-    store.save_report(render_report(run))
+    store = Store(tmp_path)
+    store.start(run_with(result()))
+    store.save_reports({"report.html": FORMAT, "report.md": FORMAT})
     return tmp_path
 
 
-def test_results_keep_their_columns_and_every_digit(tmp_path):
-    marks = (Mark.REFITTED, Mark.COLLAPSED)
-    Store(tmp_path).start(made_up_run(result("dirm", accuracy=1 / 3, marks=marks), failure("spn", 'a, "b" é')))
-    table = pd.read_csv(tmp_path / "results.csv")
-    assert " ".join(table.columns[:20]) == (
-        "method fold classifier scenario status accuracy demographic_parity equalized_odds_favorable "
-        "equalized_odds_unfavorable ber ber_low ber_high cells_changed categorical_cells_changed fidelity "
-        "fit_seconds transform_seconds marks reason warnings"
+def test_a_folder_from_the_first_release_opens_whole(tmp_path, capsys):
+    expected = pd.read_csv(FIRST_RELEASE / "results.csv")
+    expected = expected.fillna(dict.fromkeys(["marks"], "")).drop(columns=["reason", "warnings"])
+    pd.testing.assert_frame_equal(load(FIRST_RELEASE).results[expected.columns], expected, rtol=1e-14)
+    record, run = json.loads((FIRST_RELEASE / "run.json").read_text()), read_run(FIRST_RELEASE)
+    assert plain(run.settings).items() >= record["settings"].items()
+    assert [plain(run.limits), plain(run.data)] == [record["limits"], record["data"]]
+    assert run.environment == {name: record[name] for name in ("versions", "hardware", "threads")}
+
+    folder = shutil.copytree(FIRST_RELEASE, tmp_path / "old")
+    with pytest.raises(SystemExit, match="0"):
+        main(["report", str(folder)])
+    assert f"{expected.groupby('method')['ber'].mean()['dirm']:.3f}" in capsys.readouterr().out
+    assert contents(folder).items() >= contents(FIRST_RELEASE).items()
+    assert {"report.html", "report.md", "report.tex", "report.json"} <= contents(folder).keys()
+
+
+def test_everything_comes_back_as_it_was_stored(tmp_path):
+    names = {"method": "=a\r\nb", "fold": 1}
+    run = run_with(
+        result(names["method"], accuracy=1 / 3, marks=(Mark.REFITTED, Mark.COLLAPSED), shared_cores=True),
+        result("'-1", status=Status.TIMED_OUT, reason='a, "b" é'),
     )
-    assert table.loc[0, ["status", "accuracy", "marks"]].tolist() == ["ok", 1 / 3, "refitted-on-test;collapsed"]
-    assert table.loc[1, ["status", "reason"]].tolist() == ["failed", 'a, "b" é']
-    assert table["accuracy"].isna().tolist() == [False, True]
+    run.damage = [ColumnDamage(**names, column="<b>", changed=0.1)]
+    run.attacks = [Attack(**names, scenario="s1", attacker="svm", ber=0.2, accuracy=0.7)]
+    run.scaling = [ScalingPoint(method="spn", axis="rows", size=5, status=Status.CRASHED)]
+    Store(tmp_path).start(run)
+    assert plain(read_run(tmp_path)) == plain(run)
+    assert list(pd.read_csv(tmp_path / "results.csv"))[:20] == list(pd.read_csv(FIRST_RELEASE / "results.csv"))
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1+1", "@SUM(A1)"])
 def test_text_is_not_a_formula_in_a_spreadsheet(tmp_path, text):
-    Store(tmp_path).start(made_up_run(failure("spn", text), result("dirm", fidelity=-0.5)))
-    failed, measured = csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
-    assert (failed["reason"], measured["fidelity"]) == (f"'{text}", "-0.5")
+    Store(tmp_path).start(run_with(result(text, reason=text, fidelity=-0.5)))
+    (row,) = csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
+    assert (row["method"], row["reason"], row["fidelity"]) == (f"'{text}", f"'{text}", "-0.5")
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -62,8 +90,16 @@ def test_someone_elses_file_is_refused(request, tmp_path, name, beside_a_run, te
 def test_a_run_in_a_newer_format_is_refused(stored):
     record = json.loads((stored / "run.json").read_text())
     (stored / "run.json").write_text(json.dumps(record | {"format_version": record["format_version"] + 1}))
-    with pytest.raises(UsageError, match=r"run\.json"):
-        Store(stored)
+    for open_it in (Store, load):
+        with pytest.raises(UsageError, match=r"run\.json"):
+            open_it(stored)
+
+
+def test_a_folder_that_is_empty_or_damaged_says_so(stored):
+    (stored / "results.csv").write_text("method,fold,status\nspn,one,ok\n")
+    for folder, message in [(stored / "nowhere", "There is no comparison"), (stored, "is damaged")]:
+        with pytest.raises(UsageError, match=message):
+            load(folder)
 
 
 def test_results_that_someone_added_a_column_to_are_refused(stored):
@@ -73,11 +109,14 @@ def test_results_that_someone_added_a_column_to_are_refused(stored):
 
 
 def test_a_new_run_replaces_all_of_the_earlier_one_and_nothing_else(stored):
-    (stored / "notes.txt").write_text("mine")
-    Store(stored).start(made_up_run())
-    assert sorted(contents(stored)) == ["notes.txt", "results.csv", "run.json"]
+    for name in ("notes.txt", "report.tex"):
+        (stored / name).write_text("mine")
+    store = Store(stored)
+    store.start(run_with())
+    assert store.save_reports({"report.tex": FORMAT}) == ["report.tex"]
+    assert sorted(contents(stored)) == ["notes.txt", "report.tex", "results.csv", "run.json"]
     assert pd.read_csv(stored / "results.csv").empty
-    assert (stored / "notes.txt").read_text() == "mine"
+    assert (stored / "notes.txt").read_text() == (stored / "report.tex").read_text() == "mine"
 
 
 def test_a_write_that_is_cut_short_leaves_the_folder_as_it_was(stored, monkeypatch):
@@ -89,5 +128,5 @@ def test_a_write_that_is_cut_short_leaves_the_folder_as_it_was(stored, monkeypat
     before = contents(stored)
     monkeypatch.setattr(Path, "write_bytes", write_half)
     with pytest.raises(KeyboardInterrupt):
-        Store(stored).save(made_up_run(result("dirm")))
+        Store(stored).save(run_with(result("spn")))
     assert contents(stored) == before

@@ -1,0 +1,139 @@
+import math
+from importlib import metadata
+
+import numpy as np
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import FunctionTransformer
+
+import aif360_gansan.sklearn
+from aif360_gansan import PercentileEquivalence
+from comparisons.catalog import DEFAULT_METHODS, METHODS
+from comparisons.entrants import ENTRY_POINT_GROUP, list_entrants, name_objects
+from comparisons.errors import UsageError
+from comparisons.results import Mark
+from comparisons.trials.building import abilities_of, build
+
+from . import methods
+from .helpers import by_scenario, first_trial, loans, settings
+
+
+def figures(method, **changes):
+    result = by_scenario(method, **changes)["default"]
+    return result.accuracy, result.demographic_parity, result.ber, result.cells_changed
+
+
+@pytest.mark.parametrize(
+    ("own", "built_in"),
+    [
+        (PercentileEquivalence(sensitive_attribute="sex", seed=0), "percentile"),
+        (PercentileEquivalence, "percentile"),
+        ("aif360_gansan:PercentileEquivalence", "percentile"),
+        ("aif360_gansan.sklearn:PercentileEquivalence", "percentile"),
+        (aif360_gansan.sklearn.PercentileEquivalence(prot_attr="sex", random_state=0), "percentile"),
+        ("aif360.algorithms.preprocessing:Reweighing", "reweighing"),
+        ("fairlearn.preprocessing:CorrelationRemover", "correlation-remover"),
+        (FunctionTransformer(), "unaware"),
+        (FunctionTransformer(np.asarray), "unaware"),
+        (FunctionTransformer(lambda frame: frame.drop(columns="sex").iloc[::-1, ::-1]), "unaware"),
+        (make_column_transformer(("passthrough", ["height"]), remainder="passthrough"), "unaware"),
+    ],
+)
+def test_the_same_method_gives_the_same_figures_however_it_is_given(own, built_in):
+    assert figures(own) == pytest.approx(figures(built_in), nan_ok=True)
+
+
+def test_a_method_with_only_fit_transform_is_marked_as_refitted():
+    result = by_scenario("aif360.algorithms.preprocessing:DisparateImpactRemover")["default"]
+    assert (result.marks, math.isnan(result.one_row_seconds)) == ((Mark.REFITTED,), True)
+    assert result.cells_changed > 0
+
+
+def test_a_scikit_learn_classifier_is_scored_on_its_own_decisions():
+    (result,) = first_trial(LogisticRegression(max_iter=2000)).run().results
+    assert (result.classifier, result.accuracy > 0.8) == ("own", True)
+
+
+def test_an_entry_point_offers_a_method_by_name(monkeypatch):
+    plugin = metadata.EntryPoint("plugged", "aif360_gansan:PercentileEquivalence", ENTRY_POINT_GROUP)
+    monkeypatch.setattr(metadata, "entry_points", lambda group: [plugin] * (group == plugin.group))
+    assert figures("plugged") == figures("percentile")
+    with pytest.raises(UsageError, match="Did you mean 'plugged'"):
+        first_trial("pluged")
+
+
+def test_a_method_cannot_hide_by_rewriting_the_groups_or_the_weights():
+    class Forging(methods.Passive):
+        def transform(self, dataset):
+            forged = dataset.subset(np.arange(len(dataset.labels))[::-1])
+            forged.protected_attributes = np.random.default_rng(0).permutation(forged.protected_attributes)
+            forged.features[:, 1] += 1e-9
+            forged.instance_weights = np.where(forged.features[:, 3] > 170, 1e-9, 1)
+            return forged
+
+    assert figures(Forging)[2] == figures("unaware")[2] < 0.15
+
+
+def test_a_copy_of_the_group_under_another_name_is_a_leak():
+    assert figures(FunctionTransformer(lambda frame: frame.rename(columns={"sex": "other"})))[2] == 0
+
+
+def test_a_method_may_resample_the_training_rows_but_not_the_test_rows():
+    class Halving(methods.Passive):
+        def transform_training(self, dataset):
+            return dataset.subset(np.arange(0, len(dataset.labels), 2))
+
+    assert figures(Halving)[0] > 0.8
+    Halving.transform = Halving.transform_training
+    with pytest.raises(ValueError, match="the same test rows"):
+        figures(Halving)
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        (FunctionTransformer(lambda frame: frame.assign(income=np.nan)), "missing or infinite values in income"),
+        (FunctionTransformer(lambda frame: frame.head()), "a row for each of 200"),
+        (type("Silent", (methods.Passive,), {"transform": lambda self, dataset: None}), "gave NoneType"),
+        (type("Boasting", (methods.Passive,), {"abilities": ["flies"]}), "'flies' is not a valid Ability"),
+        ("argparse:Namespace", "neither an AIF360 Transformer"),
+    ],
+)
+def test_a_method_that_breaks_the_protocol_is_told_how(method, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        figures(method)
+
+
+def test_options_reach_an_object_without_changing_the_users_own():
+    mine = methods.Blanking(dial=[])
+    assert figures(mine, parameters={"Blanking": {"dial": ["height", "job"]}})[2] > 0.4
+    assert mine.dial == []
+
+
+def test_a_sweep_has_every_combination_once():
+    grid = {"alpha": [0.2, 0.6, 0.2], "recipe": ["fast", "paper"]}
+    chosen = settings(methods="g=gansan,spn", sweep={"g": grid}, parameters={"g": {"epochs": 3}})
+    entrants = list_entrants(chosen, {})
+    assert [each.name for each in entrants] == [
+        *(f"g[alpha={alpha} recipe={recipe}]" for alpha in (0.2, 0.6) for recipe in ("fast", "paper")),
+        "spn",
+    ]
+    assert entrants[1].options == {"verbose": False, "epochs": 3, "alpha": 0.2, "recipe": "paper"}
+
+
+def test_objects_of_one_class_get_names_of_their_own():
+    assert name_objects([methods.Passive(), "spn", methods.Passive()])[0] == ["Passive", "spn", "Passive-2"]
+    assert name_objects({"mine": methods.Passive(), "other": "spn"})[0] == ["mine", "other=spn"]
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_in_the_catalogue_can_be_built_for_its_warm_up(name):
+    method = METHODS[name]
+    built = build(method.target, {**method.options, **method.warm_up_options}, loans(), "sex", 3)
+    assert (built.seed, built.sensitive_attribute) == (3, "sex")
+    assert abilities_of(built)
+
+
+def test_the_default_methods():
+    assert DEFAULT_METHODS == ("gansan", "spn", "percentile", "joint-percentile", "unaware", "dirm", "lfr")

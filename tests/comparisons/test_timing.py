@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from comparisons.trials import fold_trial, timing
+from comparisons.trials.scaling_trial import scaling_trials
+
+from . import methods
+from .helpers import first_trial
+
+
+@pytest.fixture
+def ticks(monkeypatch):
+    """A wall clock that moves only when told to, and a CPU clock at half its pace."""
+    count = [0]
+    monkeypatch.setattr(timing, "perf_counter", lambda: count[0])
+    monkeypatch.setattr(timing, "process_time", lambda: count[0] / 2)
+    return count
+
+
+def clocked(ticks, fit_costs):
+    class Clocked(methods.Passive):
+        def __init__(self):
+            super().__init__()
+            ticks[0] += 100
+
+        def fit(self, dataset):
+            ticks[0] += next(fit_costs)
+
+        def transform(self, dataset):
+            ticks[0] += 1 if len(dataset.labels) == 1 else 2
+            return dataset
+
+    return Clocked
+
+
+def test_only_fitting_and_transforming_are_on_the_clock(monkeypatch, ticks):
+    def slow_scorer(*arguments, scorer=fold_trial.Scorer):
+        ticks[0] += 1000
+        return scorer(*arguments)
+
+    monkeypatch.setattr(fold_trial, "Scorer", slow_scorer)
+    trial = first_trial(clocked(ticks, iter([500, 7])))
+    trial.warm_up()
+    (result,) = trial.run().results
+    assert (result.fit_seconds, result.transform_seconds, result.one_row_seconds) == (7, 4, 1)
+    assert (result.fit_cpu_seconds, result.transform_cpu_seconds) == (3.5, 2)
+    assert np.isnan(result.timing_spread)
+
+
+def test_repeats_give_the_median_and_the_spread(ticks):
+    (result,) = first_trial(clocked(ticks, iter([26, 1, 6])), repeats=3).run().results
+    assert (result.fit_seconds, result.timing_spread) == (6, (30 - 5) / 10)
+
+
+def test_scaling_curves_double_the_rows_and_the_columns_and_keep_categories_whole():
+    seen = []
+
+    class Watched(methods.Passive):
+        def fit(self, dataset):
+            seen.append((len(dataset.labels), dataset.feature_names))
+
+    trial = first_trial(Watched)
+    points = [each.run().scaling[0] for each in scaling_trials(trial.entrant, trial.fold, trial.settings)]
+    assert [(point.axis, point.size) for point in points] == [
+        *(("rows", size) for size in (50, 100, 200)),
+        *(("columns", size) for size in (1, 2, 4)),
+    ]
+    assert [rows for rows, _ in seen] == [50, 100, 200, 200, 200, 200]
+    assert [len({name.split("=")[0] for name in names} - {"sex"}) for _, names in seen] == [4, 4, 4, 1, 2, 4]
+    assert all(("job=cook" in names) == ("job=clerk" in names) and "sex" in names for _, names in seen)
