@@ -1,32 +1,35 @@
-"""Filling in the report's template."""
+"""The report as a web page."""
+
+import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-from ..answer import HIDING_MARGIN, answer
-from ..catalog import METHODS
-from ..run import Run
 from ..store import FORMAT
-from ..summary import MEASURES, footnotes, headline, summarise
-from .plots import draw_plots
+from ..wording import printable
+from .charts.looks import looks
+from .document import Document
 
 
-def render_report(run: Run) -> str:
-    """One page that needs no other file and no network."""
+def render_html(document: Document) -> str:
     templates = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_without_controls,
     )
-    methods = summarise(run)
-    return templates.get_template("report.html.jinja").render(
-        generator=FORMAT,
-        run=run,
-        headline=headline(run),
-        answer=answer(run),
-        hiding_margin=HIDING_MARGIN,
-        methods=methods,
-        catalog=METHODS,
-        measures=MEASURES,
-        footnotes=footnotes(methods),
-        plots=draw_plots(methods, run.limits),
-        # Not the real folder: its path means nothing to a colleague, and may say too much.
-        command=run.settings.command(out="results"),
-    )
+    templates.filters["breakable"] = _breakable
+    page = templates.get_template("report.html.jinja")
+    return page.render(generator=FORMAT, document=document, looks=looks(document.methods))
+
+
+def _without_controls(value: object) -> object:
+    return "\n".join(map(printable, value.split("\n"))) if type(value) is str else value
+
+
+def _breakable(name: str) -> Markup:
+    """A long name wraps at its punctuation before it wraps inside a word."""
+    parts = re.split(r"(?=\[)|(?<=[,:_])", printable(name)) if len(name) > 12 else [printable(name)]
+    return Markup("<wbr>").join(escape(part) for part in parts if part)

@@ -1,0 +1,120 @@
+"""What each figure of a result is called, what it means and how it is written."""
+
+from dataclasses import dataclass
+from math import inf, isnan
+
+DASH, MINUS = "\N{EN DASH}", "\N{MINUS SIGN}"
+HIGHER, LOWER = 1, -1
+UNBOUNDED = (0.0, inf)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A figure that can be averaged over folds.
+
+    Attributes:
+        column: Its name in results.csv.
+        better: `HIGHER`, `LOWER`, or 0 if neither is.
+        scale: From the stored unit to the one in `title`.
+        timed: Whether other work on the same cores distorts it.
+    """
+
+    column: str
+    title: str
+    meaning: str
+    better: int = 0
+    bounds: tuple[float, float] = (0.0, 1.0)
+    decimals: int = 3
+    scale: float = 1.0
+    timed: bool = False
+
+    @property
+    def difference_bounds(self) -> tuple[float, float]:
+        least, most = self.bounds
+        return least - most, most - least
+
+    def format(self, value: float, *, signed: bool = False) -> str:
+        if isnan(value):
+            return DASH
+        size = abs(value) * self.scale
+        decimals = min(self.decimals, 3 if size < 1 else 2 if size < 10 else 1 if size < 100 else 0)
+        digits = f"{size:.{decimals}f}"
+        if float(digits) == 0:
+            return f"<{10**-decimals:g}" if self.timed and size else digits
+        return (MINUS if value < 0 else "+" if signed else "") + digits
+
+
+def _time(column: str, title: str, meaning: str, scale: float = 1.0) -> Measure:
+    return Measure(column, title, meaning, LOWER, UNBOUNDED, scale=scale, timed=True)
+
+
+BER = Measure(
+    "ber", "Attacker BER",
+    "The best attacker's balanced error in guessing the group from a repaired row. Higher hides more.", HIGHER,
+)  # fmt: skip
+ACCURACY = Measure("accuracy", "Accuracy", "The share of test rows that the classifier decides rightly.", HIGHER)
+GAP = Measure(
+    "demographic_parity", "Parity gap",
+    "Demographic parity: the largest difference between groups' rates of favourable decisions. Lower is fairer.", LOWER,
+)  # fmt: skip
+ODDS_FAVORABLE = Measure(
+    "equalized_odds_favorable", "Odds gap, favourable",
+    "Equalized odds: the parity gap among rows whose true label is favourable (true positive rates).", LOWER,
+)  # fmt: skip
+ODDS_UNFAVORABLE = Measure(
+    "equalized_odds_unfavorable", "Odds gap, unfavourable",
+    "The parity gap among rows whose true label is unfavourable (false positive rates).", LOWER,
+)  # fmt: skip
+CELLS = Measure(
+    "cells_changed", "Cells changed", "How many cells of a test row differ, on average.", LOWER, UNBOUNDED, 2
+)
+CATEGORICAL_CELLS = Measure(
+    "categorical_cells_changed", "Categorical cells changed",
+    "Cells changed in categorical columns alone, for which the least possible is known.", LOWER, UNBOUNDED, 2,
+)  # fmt: skip
+FIDELITY = Measure(
+    "fidelity", "Fidelity",
+    "1 minus the mean absolute change in the encoded table. It flatters: read it beside the cells changed.",
+    HIGHER, (-inf, 1.0),
+)  # fmt: skip
+SENSITIVE_ACCURACY = Measure(
+    "sensitive_accuracy", "Attacker accuracy", "How often the best attacker guesses the group rightly.", LOWER
+)
+DIVERSITY = Measure(
+    "diversity", "Diversity", "The mean distance between two repaired rows. It falls if rows are made alike.",
+    bounds=UNBOUNDED,
+)  # fmt: skip
+SHIFTED = Measure("decisions_shifted", "Labels rewritten", "The share of rows whose label the method changed.")
+AGREEMENT_ORIGINAL = Measure(
+    "agreement_with_original", "Agrees with original", "The share of decisions that are the same as with no repair."
+)
+AGREEMENT_REPAIRED = Measure(
+    "agreement_with_repaired", "Agrees with repaired",
+    "The share of decisions that are the same as when every row is repaired.",
+)  # fmt: skip
+VALIDATION = tuple(
+    Measure(f"validation_{of.column}", f"{of.title}, validation", "On the validation fold.", of.better, of.bounds)
+    for of in (BER, ACCURACY, GAP, FIDELITY)
+)
+
+FIT = _time("fit_seconds", "Fit (s)", "Wall time to fit on a fold's training rows.")
+TRANSFORM = _time("transform_seconds", "Transform (s)", "Wall time to repair a fold's training and test rows.")
+ONE_ROW = _time("one_row_seconds", "One row (ms)", "Wall time to repair a single row, once fitted.", 1000)
+FIT_CPU = _time("fit_cpu_seconds", "Fit, CPU (s)", "Processor time of the fit, summed over threads.")
+TRANSFORM_CPU = _time("transform_cpu_seconds", "Transform, CPU (s)", "Processor time of the transform.")
+MEMORY = Measure("peak_memory_mb", "Peak memory (MB)", "The most memory that a trial held.", LOWER, UNBOUNDED, 1)
+SPREAD = Measure(
+    "timing_spread", "Spread of repeats", "(Slowest - fastest) / median, over the repeats of a trial.",
+    bounds=UNBOUNDED, decimals=2, timed=True,
+)  # fmt: skip
+
+COLUMN_CHANGED = Measure("changed", "Changed (%)", "The share of a column's cells that differ.", decimals=1, scale=100)
+
+TRADE_OFF = (BER, ACCURACY, GAP, CELLS)
+MAIN = (BER, ACCURACY, GAP, ODDS_FAVORABLE, ODDS_UNFAVORABLE, CELLS, CATEGORICAL_CELLS)
+FURTHER = (SENSITIVE_ACCURACY, FIDELITY, DIVERSITY, SHIFTED)
+AGREEMENT = (AGREEMENT_ORIGINAL, AGREEMENT_REPAIRED)
+OUTCOMES = (*MAIN, *FURTHER, *AGREEMENT, *VALIDATION)
+# These belong to a trial, whatever the classifier and the scenario.
+COSTS = (FIT, FIT_CPU, TRANSFORM, TRANSFORM_CPU, ONE_ROW, MEMORY, SPREAD)
+MEASURES = (*OUTCOMES, *COSTS)

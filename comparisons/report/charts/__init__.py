@@ -1,0 +1,1 @@
+"""The charts of the HTML report, as inline SVG."""

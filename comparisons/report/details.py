@@ -1,0 +1,58 @@
+"""Summaries of the records beside the results: columns, attackers and scaling curves."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from math import isfinite, log, nan
+from statistics import fmean, linear_regression
+
+from ..intervals import Estimate, estimate
+from ..measures import Measure
+from ..results import ScalingPoint, Status
+from ..run import Run
+from ..views import Summary
+
+ByMethod = dict[str, dict[str, Estimate]]
+# A shorter time is mostly the cost of the call, and says nothing of growth.
+LEAST_TELLING_SECONDS = 0.01
+
+
+def column_damage(summary: Summary) -> tuple[ByMethod, dict[str, float]]:
+    """Each method's share of changed cells by column, and the least share possible where it is known."""
+    records = summary.run.damage
+    least = defaultdict(list)
+    for record in records:
+        if isfinite(record.least_changed):
+            least[record.column].append(record.least_changed)
+    shares = _shares(((each.method, each.column, each.changed) for each in records), summary.ratio)
+    return shares, {column: fmean(values) for column, values in least.items()}
+
+
+def attacker_errors(summary: Summary) -> ByMethod:
+    """Each attacker's BER in the headline scenario."""
+    attacks = [each for each in summary.run.attacks if each.scenario == summary.headline.scenario]
+    return _shares(((each.method, each.attacker, each.ber) for each in attacks), summary.ratio)
+
+
+def curve(run: Run, method: str, axis: str, measure: Measure) -> list[ScalingPoint]:
+    """The points that have this measure, smallest first."""
+    points = [each for each in run.scaling if (each.method, each.axis, each.status) == (method, axis, Status.OK)]
+    return sorted((each for each in points if getattr(each, measure.column) > 0), key=lambda point: point.size)
+
+
+def growth(points: list[ScalingPoint], measure: Measure) -> float:
+    """The power of the size with which a time grows: the slope of its curve on logarithmic axes."""
+    times = {point.size: getattr(point, measure.column) for point in points}
+    if len(times) < 2 or max(times.values()) < LEAST_TELLING_SECONDS:
+        return nan
+    return linear_regression([log(size) for size in times], [log(time) for time in times.values()]).slope
+
+
+def _shares(records: Iterable[tuple[str, str, float]], ratio: float) -> ByMethod:
+    values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for method, part, value in records:
+        if isfinite(value):
+            values[method][part].append(value)
+    return {
+        method: {part: estimate(folds, ratio, (0.0, 1.0)) for part, folds in parts.items()}
+        for method, parts in values.items()
+    }

@@ -1,0 +1,97 @@
+"""The report as Markdown and as LaTeX: its words and tables, without the charts."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..measures import DASH, MINUS
+from ..store import FORMAT
+from ..wording import printable
+from .document import Document, Table
+
+# What starts markup anywhere in a line, on GitHub too: there `$` is maths, `@` a mention and `:smile:` a picture.
+MARKDOWN_INLINE = re.compile(r"[\\`*_\[\]<>|&~$#@^]|:(?=\S)|(?<=www)\.")
+MARKDOWN_LINE_START = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
+LATEX = str.maketrans(
+    {
+        **{letter: f"\\{letter}" for letter in "&%$#{}"},
+        "_": r"\_\allowbreak{}",
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\textquotedbl{}",
+        # After `\\` or `\item`, these would be read as the command's options.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        DASH: "--",
+        MINUS: "$-$",
+    }
+)
+# pdfLaTeX stops at a letter that it has no shape for. It has these, and the template spells out the code of any other.
+BEYOND_PDFLATEX = re.compile(r"[^\x00-\xffĀ-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž]")
+# More figures than this do not fit across a page.
+MOST_LATEX_COLUMNS = 12
+
+
+def render_markdown(document: Document) -> str:
+    longest = max((len(run) for each in document.sections for run in re.findall("`+", each.code)), default=0)
+    template = _templates(escape_markdown).get_template("report.md.jinja")
+    return template.render(generator=FORMAT, document=document, fence="`" * max(3, longest + 1))
+
+
+def render_latex(document: Document) -> str:
+    # Braces are LaTeX's.
+    templates = _templates(escape_latex).overlay(
+        block_start_string="<%", block_end_string="%>", variable_start_string="<<", variable_end_string=">>",
+        comment_start_string="<#", comment_end_string="#>",
+    )  # fmt: skip
+    body = templates.get_template("body.tex.jinja").render(document=document, page_wide=_page_wide)
+    codes = [f"{ord(letter):04X}" for letter in sorted(set(BEYOND_PDFLATEX.findall(body)))]
+    return templates.get_template("preamble.tex.jinja").render(generator=FORMAT, codes=codes) + body
+
+
+def escape_markdown(text: str) -> str:
+    escaped = MARKDOWN_INLINE.sub(r"\\\g<0>", printable(text).strip())
+    return MARKDOWN_LINE_START.sub(r"\1\\\2", escaped)
+
+
+def escape_latex(text: str) -> str:
+    # Doubled, these would join into dashes and quotation marks, and a flag could not be typed from the page.
+    pieces = re.split(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)", printable(text))
+    return "{}".join(piece.translate(LATEX) for piece in pieces)
+
+
+def _templates(escape: Callable[[str], str]) -> Environment:
+    """Every value is escaped, unless the template says `| verbatim`."""
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: value if isinstance(value, _Verbatim) else escape(str(value)),
+    )
+    templates.filters["verbatim"] = lambda text: _Verbatim("\n".join(map(printable, text.split("\n"))))
+    return templates
+
+
+class _Verbatim(str):
+    pass
+
+
+def _page_wide(table: Table) -> list[Table]:
+    """The table in as few equal parts as fit."""
+    count = len(table.columns)
+    width = -(-count // -(-count // MOST_LATEX_COLUMNS)) if count else 1
+    parts = [slice(start, start + width) for start in range(0, count, width)]
+    return [
+        replace(table, columns=table.columns[part], rows=[replace(row, cells=row.cells[part]) for row in table.rows])
+        for part in parts
+    ]
