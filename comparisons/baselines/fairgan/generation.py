@@ -1,0 +1,125 @@
+"""From a dataset to a trained generator, and from that to new datasets."""
+
+import copy
+
+import numpy as np
+import torch
+from aif360.datasets import BinaryLabelDataset
+
+from ...abilities import Ability
+from ...columns import Floats, features_without, outcomes_of
+from ..base import Baseline, require_count, with_outcomes
+from ..networks import borrowed_torch_generator
+from .coding import decode, encode
+from .schedules import SCHEDULES, plan
+from .training import Training, TrainingWithClassifier
+
+DEVICES = ("auto", "cpu", "cuda")
+
+
+class FairGAN(Baseline):
+    """Makes up rows, labels included, that resemble the training rows but do not reveal their group.
+
+    Args:
+        schedule: "short", or "published": 200 epochs for the autoencoder, 2,000 for realism and 2,000
+            for fairness.
+        epochs: The length of each of the three phases, in place of the schedule's.
+        device: Where to train. "auto" takes a GPU if there is one.
+        fairness_weight: Of D2, which infers the group from a whole made-up row.
+        label_weight: Of a discriminator that infers it from the made-up label alone. The published
+            method has none, which is 0.
+    """
+
+    abilities = frozenset({Ability.GENERATES})
+    _training = Training
+
+    def __init__(
+        self,
+        *,
+        sensitive_attribute: str,
+        seed: int,
+        schedule: str = "short",
+        epochs: int | None = None,
+        device: str = "auto",
+        fairness_weight: float = 1.0,
+        label_weight: float = 40.0,
+    ) -> None:
+        super().__init__(sensitive_attribute=sensitive_attribute, seed=seed)
+        for option, value, choices in [("schedule", schedule, SCHEDULES), ("device", device, DEVICES)]:
+            if value not in choices:
+                raise ValueError(f"{option} should be one of {', '.join(choices)}, got {value!r}.")
+        self.schedule = schedule
+        self.epochs = None if epochs is None else require_count("epochs", epochs)
+        self.device = device
+        self.fairness_weight = fairness_weight
+        self.label_weight = label_weight
+
+    def fit(self, dataset: BinaryLabelDataset) -> "FairGAN":
+        groups, weights = self._learn_groups(dataset), dataset.instance_weights
+        self._variables, cells = encode(*self._columns_to_learn(dataset))
+        with borrowed_torch_generator(self.seed):
+            self._generator = self._training(
+                np.column_stack([cells, outcomes_of(dataset)]),
+                groups,
+                weights,
+                schedule=plan(self.schedule, len(groups), self.epochs),
+                noise=torch.Generator(self._chosen_device()).manual_seed(self.seed),
+                fairness_weight=self.fairness_weight,
+                label_weight=self.label_weight,
+            ).run()
+        self._shares = np.bincount(groups, weights) / weights.sum()
+        self._template = _without_rows(dataset)
+        self._rng, self._generated = np.random.default_rng(self.seed), 0
+        return self
+
+    def generate(self, rows: int) -> BinaryLabelDataset:
+        """New rows at each call, with the groups in their training shares."""
+        groups = self._rng.choice(len(self._groups), require_count("rows", rows), p=self._shares)
+        noise = torch.Generator().manual_seed(int(self._rng.integers(2**63)))
+        with torch.no_grad():
+            cells = self._generator(torch.eye(len(self._groups))[groups], noise).double().numpy()
+        table = decode(self._variables, cells)
+
+        dataset = copy.copy(self._template)
+        dataset.features = np.empty((rows, len(dataset.feature_names)))
+        dataset.protected_attributes = np.column_stack([table, self._groups[groups]])[:, self._protected_positions]
+        dataset.instance_weights = np.ones(rows)
+        dataset.instance_names = [f"generated-{self._generated + number}" for number in range(rows)]
+        self._generated += rows
+        others = table[:, : sum(name != self.sensitive_attribute for name in dataset.feature_names)]
+        outcomes = cells[:, -1] > 0.5
+        return with_outcomes(self._with_features(dataset, others), outcomes, outcomes)
+
+    def _columns_to_learn(self, dataset: BinaryLabelDataset) -> tuple[Floats, list[str]]:
+        """The other features, then any other protected attribute that is not one of them."""
+        table = features_without(dataset, self.sensitive_attribute)
+        names = [name for name in dataset.feature_names if name != self.sensitive_attribute]
+        self._protected_positions = []
+        for name, values in zip(dataset.protected_attribute_names, dataset.protected_attributes.T, strict=True):
+            if name == self.sensitive_attribute:
+                self._protected_positions.append(-1)
+            elif name in names and np.array_equal(table[:, names.index(name)], values):
+                self._protected_positions.append(names.index(name))
+            else:
+                self._protected_positions.append(len(names))
+                table, names = np.column_stack([table, values]), [*names, name]
+        return table, names
+
+    def _chosen_device(self) -> str:
+        if self.device == "cpu":
+            return "cpu"
+        if self.device == "cuda" and not torch.cuda.is_available():
+            raise ValueError("device is 'cuda', but torch finds no GPU. Use 'cpu' or 'auto'.")
+        return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+class FairGANPlus(FairGAN):
+    """FairGAN with a fair classifier trained alongside, in the style of FairGAN+. The settings are ours."""
+
+    _training = TrainingWithClassifier
+
+
+def _without_rows(dataset: BinaryLabelDataset) -> BinaryLabelDataset:
+    empty = dataset.subset([])
+    empty.metadata = {key: value for key, value in dataset.metadata.items() if key not in ("params", "previous")}
+    return empty
