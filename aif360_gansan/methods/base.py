@@ -3,13 +3,15 @@
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import NotFittedError
 
+from ..table.arrays import Floats, Ints
 from ..table.fields import Written
 from ..table.groups import Groups
 from ..table.layout import CategoricalFeatures, Layout, Repaired, as_names
@@ -17,9 +19,10 @@ from ..table.messages import listing, warn
 from ..table.noise import RowNoise, noise_key
 from ..table.rows import Rows, label_outcome, read_labels, read_weights
 from ..table.table import Table
-from ..table.vocabulary import Vocabulary
+from ..table.vocabulary import Vocabulary, WordField
 from .options import require_count
 
+MAX_COLUMNS = 10_000
 FEWEST_ROWS_IN_GROUP = 10
 MOST_SHARED_NOISE = 0.2
 
@@ -44,16 +47,23 @@ class Fitted(Generic[ModelT]):
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     notes: dict[str, Any] = field(default_factory=dict)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"vocabulary": Vocabulary(), "notes": {}} | state)  # Pickles of release 0.1.0 have neither.
+
+    @cached_property
+    def word_fields(self) -> tuple[WordField | None, ...]:
+        return self.vocabulary.word_fields(self.layout)
+
+    def apply(self, values: Floats, groups: Ints, ids: NDArray[np.object_]) -> Repaired:
+        table = Table(self.layout.columns, values, groups, len(self.groups), np.ones(len(groups)), self.frozen)
+        noise = RowNoise.keyed(self.key, ids, values)
+        _warn_of_shared_noise(noise)
+        return self.model.apply(table, noise)
+
     def repair(self, rows: Rows) -> dict[str, Written]:
         """For each feature of `rows`, the output columns that take its place."""
-        if not len(rows):
-            raise ValueError("There are no rows to transform.")
-        values = self.layout.read(rows.features)
-        groups = self.groups.read(rows.sensitive)
-        table = Table(self.layout.columns, values, groups, len(self.groups), np.ones(len(rows)), self.frozen)
-        noise = RowNoise.keyed(self.key, rows.ids, values)
-        _warn_of_shared_noise(noise)
-        replacements = self.layout.write(rows.features, self.model.apply(table, noise))
+        repaired = self.apply(self.layout.read(rows.features), self.groups.read(rows.sensitive), rows.ids)
+        replacements = self.layout.write(rows.features, repaired)
         for each in self.layout.fields:
             if each.column.name in self.frozen:
                 replacements |= {source: {source: rows.features[source]} for source in each.sources}
@@ -96,11 +106,7 @@ class Method(Generic[ModelT]):
         self._check_options()
         if seed is not None:
             require_count("The seed", seed, least=0)
-        if not len(rows) or rows.features.columns.empty:
-            raise ValueError(
-                "Fitting needs rows, and a column beside the sensitive attribute; got "
-                f"{len(rows)} row(s) and {rows.features.shape[1]} such column(s)."
-            )
+        _require_size(rows)
         row_weights = read_weights(weights, len(rows))
         # Only ratios matter, and a power of two changes none, but keeps squares from overflowing.
         row_weights = np.ldexp(row_weights, 1 - np.frexp(row_weights.max())[1])
@@ -113,6 +119,7 @@ class Method(Generic[ModelT]):
         frozen = layout.resolve(as_names(self.frozen_features), "frozen_features")
         values, codes = layout.read(rows.features), groups.read(rows.sensitive)
         table = Table(layout.columns, values, codes, len(groups), row_weights, frozen, outcome)
+        layout.warn_of_identifiers(values)
         _warn_of_small_groups(table, groups)
         model = self._learn(table, groups, np.random.default_rng(seed))
         fitted = Fitted(layout, groups, frozen, noise_key(seed), model)
@@ -131,6 +138,20 @@ def join_docs(*classes: type) -> str:
     return "\n\n".join([head + "\n".join(["Args:", *shared, own]), *rest])
 
 
+def _require_size(rows: Rows) -> None:
+    n_columns = rows.features.shape[1]
+    if len(rows) < 2 or not n_columns:
+        raise ValueError(
+            "Fitting needs rows of more than one group, and a column beside the sensitive attribute; got "
+            f"{len(rows)} sample(s) and, with the attribute, {n_columns + rows.sensitive.shape[1]} feature(s)."
+        )
+    if n_columns > MAX_COLUMNS:
+        raise ValueError(
+            f"The table has {n_columns:,} columns beside the sensitive attribute; the limit is {MAX_COLUMNS:,}. "
+            "Drop some, or give each one-hot group as one column of categories."
+        )
+
+
 def _warn_of_small_groups(table: Table, groups: Groups) -> None:
     sizes = np.bincount(table.groups)
     if small := [name for name, size in zip(groups.names, sizes, strict=True) if size < FEWEST_ROWS_IN_GROUP]:
@@ -141,6 +162,8 @@ def _warn_of_small_groups(table: Table, groups: Groups) -> None:
 
 
 def _warn_of_shared_noise(noise: RowNoise) -> None:
+    if len(noise.states) <= FEWEST_ROWS_IN_GROUP:
+        return
     repeats = len(noise.states) - len(pd.unique(noise.states))
     if repeats > max(MOST_SHARED_NOISE * len(noise.states), FEWEST_ROWS_IN_GROUP):
         warn(

@@ -5,6 +5,7 @@ a value stays as it is unless its cell changes, and otherwise becomes a typical 
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.stats import chi2
@@ -70,9 +71,8 @@ class LevelCells:
 
     def release(self, values: Floats, cells: Ints, groups: Ints, noise: RowNoise) -> Floats:
         """The values of rows that end up in `cells`."""
-        released = np.unique(self.cell_of_level, return_index=True)[1][cells]
-        if len(self.rare):
-            rows = np.flatnonzero(cells == len(self) - 1)
+        released = self._first_levels[cells]
+        if len(self.rare) and len(rows := np.flatnonzero(cells == len(self) - 1)):
             stayed = self.codes(values[rows]) == cells[rows]
             stay, pick = noise.take(rows).uniform(0), noise.take(rows).uniform(1)
             choices = np.searchsorted(self.rare_target.cumsum()[:-1], pick)
@@ -82,6 +82,10 @@ class LevelCells:
             choices[stayed] = least_change(own, source, target, stay[stayed], pick[stayed])
             released[rows] = self.rare[choices]
         return released.astype(float)
+
+    @cached_property
+    def _first_levels(self) -> Ints:
+        return np.unique(self.cell_of_level, return_index=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +148,8 @@ class NumberCells:
         """How far into its cell each value lies, by its own group's percentiles: uniform in every group."""
         cells, positions = self.codes(values), noise.uniform(0)
         for group, distribution in enumerate(self.distributions[:-1]):
-            rows = np.flatnonzero((groups == group) & ~np.isnan(values))
+            if not len(rows := np.flatnonzero((groups == group) & ~np.isnan(values))):
+                continue
             rows = rows[np.diff(self.edges[group])[cells[rows]] > 0]
             low, high = self.edges[group, cells[rows]], self.edges[group, cells[rows] + 1]
             positions[rows] = (distribution.percentile(values[rows], positions[rows]) - low) / (high - low)
@@ -152,17 +157,20 @@ class NumberCells:
 
     def values_at(self, cells: Ints, positions: Floats) -> Floats:
         values = np.full(len(cells), np.nan)
-        reference = np.r_[self.reference, -1][cells]
+        reference = np.append(self.reference, -1)[cells]
         for index in np.unique(self.reference):
-            rows = np.flatnonzero(reference == index)
+            if not len(rows := np.flatnonzero(reference == index)):
+                continue
             low, high = self.edges[index, cells[rows]], self.edges[index, cells[rows] + 1]
             values[rows] = self.distributions[index].quantile(low + positions[rows] * (high - low))
         return self.column.snap(values)
 
     def release(self, values: Floats, cells: Ints, groups: Ints, noise: RowNoise) -> Floats:
         """The values of rows that end up in `cells`."""
-        stands_out = np.r_[self.uneven, False][cells] & (np.r_[self.reference, -1][cells] != groups)
+        stands_out = np.append(self.uneven, False)[cells] & (np.append(self.reference, -1)[cells] != groups)
         rows = np.flatnonzero((cells != self.codes(values)) | stands_out | (self.blur > 0))
+        if not len(rows):
+            return values.copy()
         released, noise = values.copy(), noise.take(rows)
         positions = shaken(self.positions(values[rows], groups[rows], noise), self.blur, noise.uniform(1))
         released[rows] = self.values_at(cells[rows], np.clip(positions, 1e-6, 1 - 1e-6))

@@ -1,8 +1,7 @@
 """The AIF360 front end that every Transformer shares."""
 
-import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,15 +11,18 @@ from aif360.algorithms import Transformer, transformer
 from aif360.datasets import BinaryLabelDataset
 from aif360.decorating_metaclass import dont_decorate
 
-from ..datasets.metadata import HIDDEN_KEY
+from ..methods.applying import Applicable
 from ..methods.base import ModelT
 from ..storage.saving import Savable
 from ..table.arrays import Bools
 from ..table.fields import Written
-from ..table.frames import split_dataset
+from ..table.frames import row_ids, split_dataset
 from ..table.layout import as_names
 from ..table.messages import listing
+from ..table.partitions import is_partitioned, map_partitions
 from ..table.rows import LABEL_COLUMN, Rows
+from .output import repaired_dataset
+from .words import vocabulary_of
 
 Self = TypeVar("Self", bound="Preprocessor[Any]")
 GroupConditions = Sequence[Mapping[str, float]]
@@ -31,7 +33,7 @@ class NotFittedError(transformer.NotFittedError, sklearn.exceptions.NotFittedErr
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Preprocessor(Savable[ModelT], Transformer):
+class Preprocessor(Applicable[ModelT], Savable[ModelT], Transformer):
     """A method as an AIF360 Transformer.
 
     Args:
@@ -70,6 +72,7 @@ class Preprocessor(Savable[ModelT], Transformer):
         _require_dataset(dataset)
         attributes = self._attributes_in(dataset)
         self._fit(self._rows(dataset, attributes), dataset.labels, dataset.instance_weights, self.seed)
+        self._fitted = replace(self._fitted, vocabulary=vocabulary_of(dataset, self._fitted.layout, attributes))
         self._attributes = attributes
         return self
 
@@ -79,9 +82,18 @@ class Preprocessor(Savable[ModelT], Transformer):
 
         `protected_attributes` keeps the true values, for AIF360's metrics. Release `features`, or
         `to_frame` of the result, rather than the dataset itself.
+
+        A DataFrame, of pandas or Dask, with the columns that `to_frame` gives is repaired too. It comes back
+        as one, without the sensitive attribute, and needs no label.
         """
         fitted = self._state
+        if is_partitioned(dataset):
+            return map_partitions(dataset, self._repair_readable)
+        if isinstance(dataset, pd.DataFrame):
+            return self._repair_readable(dataset)
         _require_dataset(dataset)
+        if not len(dataset.labels):
+            raise ValueError("There are no rows to transform.")
         replacements = fitted.repair(self._rows(dataset, self._attributes))
         written: Written = {}
         for position, name in enumerate(dataset.feature_names):
@@ -89,22 +101,9 @@ class Preprocessor(Savable[ModelT], Transformer):
                 written |= replacements[name]
             else:
                 written[name] = dataset.features[:, position] if self.keep_sensitive else np.zeros(len(dataset.labels))
-
-        repaired = _detached_copy(dataset)
-        repaired.feature_names = list(written)
-        repaired.features = np.stack([np.asarray(cells, dtype=float) for cells in written.values()]).T
-        if self._rewrites_label:
-            repaired.labels = np.array(replacements[LABEL_COLUMN][LABEL_COLUMN], dtype=float)[:, None]
-            repaired.scores = (repaired.labels == dataset.favorable_label).astype(float)
+        labels = replacements[LABEL_COLUMN][LABEL_COLUMN] if self._rewrites_label else None
         hidden = [] if self.keep_sensitive else self._attributes
-        repaired.metadata |= {
-            "transformer": f"{type(self).__name__}.transform",
-            "params": copy.deepcopy(self._params),
-            "previous": [],
-            "saw_labels": self._rewrites_label or dataset.metadata.get("saw_labels", False),
-            HIDDEN_KEY: list(dict.fromkeys([*dataset.metadata.get(HIDDEN_KEY, []), *hidden])),
-        }
-        return repaired
+        return repaired_dataset(dataset, written, labels, hidden=hidden, transformer=self, params=self._params)
 
     @dont_decorate
     def fit_transform(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
@@ -119,6 +118,24 @@ class Preprocessor(Savable[ModelT], Transformer):
     @property
     def _params(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def _sensitive_names(self) -> Sequence[str]:
+        return self._attributes
+
+    @property
+    def _keeps_sensitive(self) -> bool:
+        return self.keep_sensitive
+
+    def _grouped(self, sensitive: Mapping[str, Any]) -> Mapping[str, Any]:
+        if not self.privileged_groups or not self.unprivileged_groups:
+            return sensitive
+        privileged = _matches(sensitive, self.privileged_groups)
+        unprivileged = _matches(sensitive, self.unprivileged_groups)
+        if (privileged & unprivileged).any():
+            raise ValueError("Some rows match both unprivileged_groups and privileged_groups.")
+        side = np.select([privileged, unprivileged], ["privileged", "unprivileged"], "neither")
+        return {" and ".join(sensitive): side}
 
     def _inputs(self) -> dict[str, Any]:
         return {"attributes": self._attributes}
@@ -138,14 +155,7 @@ class Preprocessor(Savable[ModelT], Transformer):
 
     def _rows(self, dataset: BinaryLabelDataset, attributes: list[str]) -> Rows:
         features, sensitive = split_dataset(dataset, attributes)
-        if self.privileged_groups and self.unprivileged_groups:
-            privileged = _matches(sensitive, self.privileged_groups)
-            unprivileged = _matches(sensitive, self.unprivileged_groups)
-            if (privileged & unprivileged).any():
-                raise ValueError("Some rows match both unprivileged_groups and privileged_groups.")
-            side = np.select([privileged, unprivileged], ["privileged", "unprivileged"], "neither")
-            sensitive = pd.DataFrame({" and ".join(attributes): side})
-        rows = Rows(features, sensitive, np.array([str(name) for name in dataset.instance_names], dtype=object))
+        rows = Rows(features, pd.DataFrame(self._grouped(dict(sensitive.items()))), row_ids(dataset.instance_names))
         return rows.with_label(dataset.labels) if self._rewrites_label else rows
 
 
@@ -157,16 +167,6 @@ def _require_dataset(dataset: object) -> None:
         )
 
 
-def _matches(sensitive: pd.DataFrame, conditions: GroupConditions) -> Bools:
-    each = [[sensitive[name] == value for name, value in condition.items()] for condition in conditions]
+def _matches(sensitive: Mapping[str, Any], conditions: GroupConditions) -> Bools:
+    each = [[np.asarray(sensitive[name]) == value for name, value in condition.items()] for condition in conditions]
     return np.any([np.all(tests, axis=0) for tests in each], axis=0)
-
-
-def _detached_copy(dataset: BinaryLabelDataset) -> BinaryLabelDataset:
-    """A deep copy without `features`, or the metadata through which AIF360 keeps earlier tables."""
-    shell = copy.copy(dataset)
-    shell.features = shell.instance_names = None
-    shell.metadata = {key: value for key, value in dataset.metadata.items() if key not in ("params", "previous")}
-    detached = copy.deepcopy(shell)
-    detached.instance_names = list(dataset.instance_names)
-    return detached

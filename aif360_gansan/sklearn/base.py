@@ -1,27 +1,32 @@
 """The DataFrame front end that every twin shares."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from aif360.datasets import BinaryLabelDataset
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from ..methods.applying import Applicable, frame_like
 from ..methods.base import ModelT
 from ..storage.saving import Savable
 from ..table.fields import Written
-from ..table.frames import as_frame, split_sensitive
+from ..table.frames import as_frame, row_ids, split_sensitive
 from ..table.layout import as_names
-from ..table.messages import listing
+from ..table.messages import listing, warn
+from ..table.partitions import is_partitioned, map_partitions
 from ..table.rows import LABEL_COLUMN, Rows
+from ..table.vocabulary import Vocabulary
+from .on_datasets import repair_dataset
 
 Self = TypeVar("Self", bound="Twin[Any]")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Twin(Savable[ModelT], TransformerMixin, BaseEstimator):
+class Twin(Applicable[ModelT], Savable[ModelT], TransformerMixin, BaseEstimator):
     """A method as a scikit-learn transformer.
 
     Args:
@@ -36,37 +41,85 @@ class Twin(Savable[ModelT], TransformerMixin, BaseEstimator):
     def fit(self: Self, X: Any, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the repair from `X`. `y` may be a class or a number; it only guides what to preserve."""
         frame = as_frame(X)
+        if frame.columns.empty:
+            raise ValueError(f"X has 0 feature(s) (shape={frame.shape}) while a minimum of 2 is required.")
         attributes = as_names(self.prot_attr) or _index_attribute(frame)
         rows = self._rows(frame, attributes, y if self._rewrites_label else None)
         self._fit(rows, y, sample_weight, self.random_state)
+        self._fitted = replace(self._fitted, vocabulary=Vocabulary(label=_label_name(y)))
         named = all(isinstance(name, str) for name in frame.columns)
-        self._restore_inputs({"count": frame.shape[1], "names": list(frame.columns) if named else None})
+        self._restore_inputs({"columns": as_names(frame.columns), "named": named})
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
         """Repair `X`, giving its columns in the order of fit, without the sensitive ones.
 
         The index is kept, so a sensitive attribute that is an index level is still there.
+
+        A Dask DataFrame gives a lazy one. A BinaryLabelDataset of the same table, such as `from_frame` makes,
+        gives a dataset as the Transformers do.
         """
+        if isinstance(X, BinaryLabelDataset):
+            return repair_dataset(self._state, X, self)
         self._require_no_label()
-        return self._repair(as_frame(X), None)[0]
+        if is_partitioned(X):
+            return map_partitions(X, self.transform)
+        return self._repair(X, None)[0]
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
-        """The names of the columns that `transform` gives."""
-        return np.array([name for name in self._state.outputs if name != LABEL_COLUMN], dtype=object)
+        """The names of the columns that `transform` gives. `input_features` names those of an array."""
+        outputs = [name for name in self._state.outputs if name != LABEL_COLUMN]
+        if input_features is None:
+            return np.array(outputs, dtype=object)
+        given = as_names(input_features)
+        if hasattr(self, "feature_names_in_") and given != list(self.feature_names_in_):
+            raise ValueError(f"input_features is not equal to feature_names_in_, {listing(self.feature_names_in_)}.")
+        if len(given) != self.n_features_in_:
+            raise ValueError(f"input_features should have length equal to {self.n_features_in_}, got {len(given)}.")
+        renamed = dict(zip(self._columns_in, given, strict=True))
+        # A residual's name is its column's and then its level.
+        parts = [(name, "", "") if name in renamed else name.partition("=") for name in outputs]
+        return np.array([renamed.get(name, name) + sign + level for name, sign, level in parts], dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = True
+        tags.transformer_tags.preserves_dtype = []  # The output is a DataFrame, with a dtype for each column.
+        return tags
+
+    @property
+    def _columns_in(self) -> list[str]:
+        names = vars(self).get("feature_names_in_", vars(self).get("_unnamed_columns", range(self.n_features_in_)))
+        return as_names(names)
+
     def _inputs(self) -> dict[str, Any]:
-        return {"count": self.n_features_in_, "names": getattr(self, "feature_names_in_", None)}
+        return {"columns": self._columns_in, "named": hasattr(self, "feature_names_in_")}
 
     def _restore_inputs(self, inputs: Mapping[str, Any]) -> None:
-        self.n_features_in_ = int(inputs["count"])
-        if inputs["names"] is None:
-            vars(self).pop("feature_names_in_", None)
+        columns = np.array(as_names(inputs["columns"]), dtype=object)
+        self.n_features_in_ = len(columns)
+        if inputs["named"]:
+            self.feature_names_in_ = columns
         else:
-            self.feature_names_in_ = np.array(as_names(inputs["names"]), dtype=object)
+            self.__dict__.pop("feature_names_in_", None)
+            self._unnamed_columns = columns
+
+    def _named(self, X: Any) -> pd.DataFrame:
+        """`X` as a DataFrame. An array's columns are those of fit, in order."""
+        frame = as_frame(X)
+        if hasattr(X, "columns"):
+            return frame
+        if frame.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting {self.n_features_in_} "
+                f"features as input: {listing(self._columns_in)}."
+            )
+        if hasattr(self, "feature_names_in_"):
+            warn("X has no column names, so its columns are taken to be those of fit, in order, and its ids positions.")
+        return frame if as_names(frame.columns) == self._columns_in else frame.set_axis(self._columns_in, axis=1)
 
     def _require_no_label(self) -> None:
         if self._rewrites_label:
@@ -74,24 +127,21 @@ class Twin(Savable[ModelT], TransformerMixin, BaseEstimator):
 
     def _rows(self, frame: pd.DataFrame, attributes: Sequence[str], labels: ArrayLike | None) -> Rows:
         features, sensitive = split_sensitive(frame, attributes, "prot_attr")
-        rows = Rows(features, sensitive, np.array([str(name) for name in frame.index.tolist()], dtype=object))
+        rows = Rows(features, sensitive, row_ids(frame.index.tolist()))
         return rows.with_label(labels) if self._rewrites_label else rows
 
-    def _repair(self, frame: pd.DataFrame, labels: ArrayLike | None) -> tuple[pd.DataFrame, Any]:
-        replacements = self._state.repair(self._rows(frame, self._state.groups.attributes, labels))
+    def _repair(self, X: Any, labels: ArrayLike | None) -> tuple[pd.DataFrame, Any]:
+        fitted, frame = self._state, self._named(X)
+        replacements = fitted.repair(self._rows(frame, fitted.groups.attributes, labels))
         written: Written = {name: cells for columns in replacements.values() for name, cells in columns.items()}
-        new_labels = written.pop(LABEL_COLUMN, None)
         own_names = {str(name): name for name in frame.columns}
-        columns = {own_names.get(name, name): _unindexed(written[name]) for name in self.get_feature_names_out()}
-        repaired = pd.DataFrame(columns, index=pd.RangeIndex(len(frame)))
-        # A slice of a MultiIndex still holds the ids of all the rows it was cut from.
-        repaired.index = frame.index.remove_unused_levels() if isinstance(frame.index, pd.MultiIndex) else frame.index
-        return repaired, new_labels
+        columns = {own_names.get(name, name): written[name] for name in self.get_feature_names_out()}
+        return frame_like(frame, columns), written.get(LABEL_COLUMN)
 
 
-def _unindexed(cells: Any) -> Any:
-    """Cells that pandas will neither align on a repeated index nor give a new dtype."""
-    return cells.reset_index(drop=True) if isinstance(cells, pd.Series) else cells
+def _label_name(y: Any) -> str | None:
+    name = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
+    return None if name is None else str(name)
 
 
 def _index_attribute(frame: pd.DataFrame) -> list[str]:

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from ..methods.base import Method, join_docs
 from ..methods.gansan.method import GANSanMethod
 from ..methods.gansan.models import Trained
-from ..table.frames import as_frame
 from .base import Twin
 
 
@@ -27,7 +26,7 @@ class GANSan(GANSanMethod, Twin[Trained]):
 
     def transform_with_label(self, X: Any, y: ArrayLike) -> tuple[pd.DataFrame, pd.Series]:
         """Sanitize `X` and its label together. The label only changes with `sanitize_label=True`."""
-        repaired, labels = self._repair(as_frame(X), y)
+        repaired, labels = self._repair(X, y)
         labels = np.asarray(y if labels is None else labels).ravel()
         return repaired, pd.Series(labels, repaired.index, getattr(y, "dtype", None), getattr(y, "name", None))
 

@@ -94,7 +94,7 @@ class Distribution:
     def percentile(self, values: Floats, tie_break: Floats | float) -> Floats:
         """The share below each value, plus `tie_break` times the share equal to it."""
         last = len(self.knots) - 1
-        left = np.clip(np.searchsorted(self.knots, values, side="right") - 1, 0, last)
+        left = np.maximum(self.knots.searchsorted(values, side="right") - 1, 0)
         right = np.minimum(left + 1, last)
         start, floor = self.knots[left], self.upto[left]
         along = (values - start) / np.where(left < last, self.knots[right] - start, np.inf)

@@ -69,6 +69,9 @@ class Scaled:
         return np.sign(values - self.spike) * np.log1p(np.abs(values - self.spike) / self.unit)
 
 
+_Indicators, _Scaled = Indicators, Scaled  # their names in pickles of release 0.1.0
+
+
 @dataclass(frozen=True)
 class Encoding:
     """Categories and numbers with under five values as one-hots; spiked columns on a log scale."""

@@ -4,8 +4,9 @@
 came. A residual is a float column, or for categories a rows-by-levels matrix, that is no valid value.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,17 @@ from pandas.api import types
 
 from .arrays import Bools, Floats, Ints
 from .columns import Categorical, Numeric
+from .identifiers import MAX_LEVELS as MAX_LEVELS
+from .identifiers import require_category
 from .messages import listing, warn
 
 Written = dict[str, Any]
-MAX_LEVELS = 2000
 MISSING_LABEL = "(missing)"
 UNSEEN = -1
+
+
+class CellTypeError(ValueError, TypeError):
+    """A bad value to our callers, and a bad type to scikit-learn's."""
 
 
 def holds_numbers(series: pd.Series) -> bool:
@@ -59,8 +65,11 @@ def factorize(series: pd.Series) -> tuple[Ints, list[Hashable]]:
     """Codes and the plain Python values they stand for, with `None` for every kind of missing value."""
     try:
         codes, distinct = pd.factorize(series)
-    except TypeError:
-        raise ValueError(f"Column {series.name!r} should hold one value a cell but holds lists or dicts.") from None
+    except (TypeError, NotImplementedError):  # The second is Arrow's.
+        raise CellTypeError(
+            f"Column {series.name!r} should hold one value a cell but holds lists or dicts. Each value in the "
+            "argument must be a string, a number or missing."
+        ) from None
     levels = [level.item() if isinstance(level, np.generic) else level for level in distinct.tolist()]
     if (codes < 0).any():
         return np.where(codes < 0, len(levels), codes), [*levels, None]
@@ -123,12 +132,7 @@ class LevelField:
     @classmethod
     def infer(cls, series: pd.Series, weights: Floats | None = None) -> "LevelField":
         codes, seen = factorize(series)
-        if len(seen) > MAX_LEVELS or (len(seen) > 30 and len(seen) > 0.9 * len(series)):
-            raise ValueError(
-                f"Column {series.name!r} has {len(seen)} different values in {len(series)} rows, so it looks "
-                "like an identifier or free text, which cannot be repaired and would leak. Drop it, make "
-                f"it the index, or group it into at most {MAX_LEVELS} common levels."
-            )
+        require_category(series.name, seen, np.bincount(codes))
         levels = tuple(sorted(seen, key=level_order))
         counts = dict(zip(seen, np.bincount(codes, weights), strict=True))
         return cls(Categorical(series.name, levels), int(np.argmax([counts[level] for level in levels])))
@@ -136,6 +140,10 @@ class LevelField:
     @property
     def sources(self) -> tuple[str, ...]:
         return (self.column.name,)
+
+    @cached_property
+    def code_of(self) -> dict[Hashable, int]:
+        return {level: code for code, level in enumerate(self.column.levels)}
 
     def read(self, frame: pd.DataFrame) -> Floats:
         series = frame[self.column.name]
@@ -151,11 +159,7 @@ class LevelField:
     def write(self, frame: pd.DataFrame, values: Floats) -> Written:
         series = frame[self.column.name]
         changed = self._codes(series) != values
-        levels = np.fromiter(self.column.levels, dtype=object)
-        if isinstance(series.dtype, pd.CategoricalDtype):
-            absent = [level for level in levels if level is not None and level not in series.cat.categories]
-            series = series.cat.add_categories(absent) if absent else series
-        return {self.column.name: _overwrite(series, changed, levels[values[changed].astype(int)])}
+        return {self.column.name: overwrite_levels(series, changed, self.column.levels, values[changed].astype(int))}
 
     def write_residual(self, residual: Floats) -> Written:
         return dict(zip(self.indicator_names(), residual.T, strict=True))
@@ -171,8 +175,7 @@ class LevelField:
 
     def _codes(self, series: pd.Series) -> Ints:
         codes, seen = factorize(series)
-        known = {level: code for code, level in enumerate(self.column.levels)}
-        return np.array([known.get(level, UNSEEN) for level in seen], dtype=int)[codes]
+        return np.array([self.code_of.get(level, UNSEEN) for level in seen], dtype=int)[codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,7 +217,8 @@ class OneHotField:
     def write(self, frame: pd.DataFrame, values: Floats) -> Written:
         written = {}
         for code, source in enumerate(self.sources):
-            cells = np.where(values == code, self._on(frame[source], code), self.off[code])
+            on = self.on_value(source, read_numbers(frame[source])) if source in self.never_set else self.on[code]
+            cells = np.where(values == code, on, self.off[code])
             written[source] = cast_if_lossless(cells, frame[source].dtype)
         return written
 
@@ -223,15 +227,16 @@ class OneHotField:
             source: residual[:, code] * (self.on[code] - self.off[code]) for code, source in enumerate(self.sources)
         }
 
-    def _on(self, series: pd.Series, code: int) -> Floats:
-        """The value of the indicator when it is set, for each row if that was not seen at fit."""
-        if series.name not in self.never_set:
+    def on_value(self, source: str, values: Floats) -> Floats:
+        """The value of the indicator when it is set, for each of its `values` if that was not seen at fit."""
+        code = self.sources.index(source)
+        if source not in self.never_set:
             return self.on[code]
-        values = read_numbers(series)
         return np.where((values > self.off[code]) & ~np.isclose(values, self.off[code]), values, self.on[code])
 
     def _is_hot(self, series: pd.Series, code: int) -> Bools:
-        values, on = read_numbers(series), self._on(series, code)
+        values = read_numbers(series)
+        on = self.on_value(series.name, values) if series.name in self.never_set else self.on[code]
         hot = values != self.off[code]
         if np.array_equal(hot, values == on):
             return hot
@@ -277,6 +282,14 @@ def _lower_median(values: Floats, weights: Floats | None) -> float:
     distinct, codes = np.unique(values[present], return_inverse=True)
     cumulative = np.bincount(codes, weights[present]).cumsum()
     return float(distinct[np.searchsorted(cumulative, cumulative[-1] / 2)])
+
+
+def overwrite_levels(series: pd.Series, changed: Bools, levels: Sequence[Hashable], codes: Ints) -> pd.Series:
+    """`series` with the levels of `codes` in its changed cells."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        absent = [level for level in levels if level is not None and level not in series.cat.categories]
+        series = series.cat.add_categories(absent) if absent else series
+    return _overwrite(series, changed, np.fromiter(levels, dtype=object)[codes])
 
 
 def _overwrite(series: pd.Series, changed: Bools, replacements: Any) -> pd.Series:

@@ -1,24 +1,45 @@
 """Taking the sensitive attributes out of a DataFrame or an AIF360 dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import issparse
 
 from .arrays import Floats
 from .layout import with_text_names
 from .messages import listing, require_known
+from .partitions import is_partitioned
+
+
+class ShapeError(TypeError, ValueError):
+    """A bad type to our callers, and a bad value to scikit-learn's."""
 
 
 def as_frame(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
-    array = np.asarray(data) if isinstance(data, np.ndarray | list | tuple) else None
-    if array is None or array.ndim != 2:
-        shape = "" if array is None else f" of shape {array.shape}"
-        raise TypeError(f"Expected a pandas DataFrame or a 2-D array, got {type(data).__name__}{shape}.")
-    return pd.DataFrame(array if isinstance(data, np.ndarray) else data)
+    expected = f"Expected a pandas DataFrame or a 2-D array, got {type(data).__name__}"
+    if issparse(data):
+        raise TypeError(f"{expected}. A sparse matrix is not supported: convert it with toarray().")
+    if is_partitioned(data):
+        raise TypeError(f"{expected} of Dask, which only transform takes. Use a sample: X.sample(frac=0.1).compute().")
+    if hasattr(data, "to_pandas") and hasattr(data, "schema"):  # a table of Arrow or Polars
+        return data.to_pandas()
+    if not isinstance(data, list | tuple) and not hasattr(data, "__array__"):
+        raise TypeError(f"{expected}.")
+    array = np.asarray(data)
+    if array.ndim != 2:
+        raise ShapeError(f"{expected} of shape {array.shape}. Reshape your data to rows by columns.")
+    if array.dtype.kind == "c":
+        raise ValueError("Complex data not supported: the array should hold real numbers or categories.")
+    return pd.DataFrame(data if isinstance(data, list | tuple) else array)
+
+
+def row_ids(names: Iterable[Hashable]) -> NDArray[np.object_]:
+    return np.array([str(name) for name in names], dtype=object)
 
 
 def split_sensitive(

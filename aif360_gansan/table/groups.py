@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -24,17 +25,17 @@ class Groups:
     @classmethod
     def infer(cls, sensitive: pd.DataFrame) -> "Groups":
         _, seen = _combinations(sensitive)
+        if len(seen) > MAX_GROUPS:
+            raise ValueError(
+                f"Sensitive attribute {listing(sensitive.columns)} makes {len(seen)} groups; the limit is "
+                f"{MAX_GROUPS}. Cut it into ranges first, for example with pandas.cut."
+            )
         ordered = sorted(seen, key=lambda combination: [level_order(value) for value in combination])
         groups = cls(tuple(sensitive.columns), tuple(ordered))
         if len(groups) < 2:
             raise ValueError(
                 f"Sensitive attribute {listing(groups.attributes)} should take at least two values, but "
                 f"every row is in one group, {listing(groups.names)}. Pass rows from all groups."
-            )
-        if len(groups) > MAX_GROUPS:
-            raise ValueError(
-                f"Sensitive attribute {listing(groups.attributes)} makes {len(groups)} groups; the limit is "
-                f"{MAX_GROUPS}. Cut it into ranges first, for example with pandas.cut."
             )
         return groups
 
@@ -45,9 +46,13 @@ class Groups:
     def names(self) -> list[Hashable]:
         return [_name(combination) for combination in self.combinations]
 
+    @cached_property
+    def code_of(self) -> dict[Combination, int]:
+        return {combination: code for code, combination in enumerate(self.combinations)}
+
     def read(self, sensitive: pd.DataFrame) -> Ints:
         codes, seen = _combinations(sensitive)
-        known = {combination: code for code, combination in enumerate(self.combinations)}
+        known = self.code_of
         if unknown := [_name(combination) for combination in seen if combination not in known]:
             raise ValueError(
                 f"Sensitive attribute {listing(self.attributes)} has the unknown group {listing(unknown)}; "

@@ -8,7 +8,8 @@ import pandas as pd
 
 from .arrays import Floats
 from .columns import Column
-from .fields import Field, LevelField, NumberField, Written, holds_numbers, holds_times
+from .fields import Field, LevelField, NumberField, OneHotField, Written, holds_numbers, holds_times
+from .identifiers import check_levels, check_numbers
 from .messages import listing, require_known
 from .one_hot import infer_one_hot, named_one_hot
 
@@ -50,6 +51,14 @@ class Layout:
     def sources(self) -> list[str]:
         return [source for field in self.fields for source in field.sources]
 
+    def warn_of_identifiers(self, values: Floats) -> None:
+        """Among numbers and one-hot groups. A column of categories is checked before it becomes a field."""
+        for field, cells in zip(self.fields, values.T, strict=True):
+            if isinstance(field, NumberField):
+                check_numbers(field.column.name, cells)
+            elif isinstance(field, OneHotField):
+                check_levels(field.column.name, field.column.levels, np.bincount(cells.astype(int)))
+
     def resolve(self, names: Iterable[str], parameter: str) -> frozenset[str]:
         """The columns that `names` refer to, by their own name or by one of their indicators."""
         owners = {name: f.column.name for f in self.fields for name in (f.column.name, *f.sources)}
@@ -58,7 +67,7 @@ class Layout:
         return frozenset(owners[name] for name in names)
 
     def read(self, frame: pd.DataFrame) -> Floats:
-        self._require_same_columns(frame)
+        self.require_columns(frame.columns)
         return np.stack([field.read(frame) for field in self.fields]).T
 
     def write(self, frame: pd.DataFrame, repaired: Repaired) -> dict[str, Written]:
@@ -76,9 +85,9 @@ class Layout:
                 replacements[name if name in field.sources else field.sources[0]][name] = cells
         return replacements
 
-    def _require_same_columns(self, frame: pd.DataFrame) -> None:
-        absent = [source for source in self.sources if source not in frame.columns]
-        new = _unclaimed(frame, self.fields)
+    def require_columns(self, names: Iterable[str]) -> None:
+        given, expected = dict.fromkeys(names), dict.fromkeys(self.sources)
+        absent, new = [name for name in expected if name not in given], [name for name in given if name not in expected]
         if absent or new:
             problems = [f"{kind}: {listing(names)}" for kind, names in [("missing", absent), ("new", new)] if names]
             raise ValueError(

@@ -11,14 +11,14 @@ Meanings = Mapping[float, Hashable]
 
 def in_words(dataset: Any, name: str, cells: ArrayLike) -> NDArray[Any]:
     """The words for the cells of the column `name`, or the cells if there is no word for each of them."""
-    codes, meanings = np.asarray(cells), dict(_usable_meanings(dataset)).get(name)
+    codes, meanings = np.asarray(cells), dict(usable_meanings(dataset)).get(name)
     if meanings is None or not np.isin(codes, list(meanings)).all():
         return codes
     distinct, positions = np.unique(codes, return_inverse=True)
     return np.fromiter((meanings[code] for code in distinct), dtype=object)[positions]
 
 
-def _usable_meanings(dataset: Any) -> Iterator[tuple[str, Meanings]]:
+def usable_meanings(dataset: Any) -> Iterator[tuple[str, Meanings]]:
     """The maps that cover a column's declared codes and tell them apart.
 
     AIF360's own classes keep their default maps whatever attributes and codes they are asked for.

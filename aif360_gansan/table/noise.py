@@ -14,6 +14,8 @@ from .arrays import Bools, Floats, Ints
 Hashes = NDArray[np.uint64]
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 KEY_LENGTH = 16
+SHIFTS = tuple(np.array(bits, np.uint64) for bits in (30, 27, 31))
+MULTIPLIERS = tuple(np.array(odd, np.uint64) for odd in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 
 def noise_key(seed: int | None) -> str:
@@ -66,6 +68,6 @@ class RowNoise:
 
 def _mix(states: Hashes) -> Hashes:
     """The SplitMix64 finaliser."""
-    states = (states ^ (states >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    states = (states ^ (states >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return states ^ (states >> np.uint64(31))
+    states = (states ^ (states >> SHIFTS[0])) * MULTIPLIERS[0]
+    states = (states ^ (states >> SHIFTS[1])) * MULTIPLIERS[1]
+    return states ^ (states >> SHIFTS[2])

@@ -48,7 +48,7 @@ def read_weights(weights: ArrayLike | None, n_rows: int) -> Floats:
     if values.shape != (n_rows,):
         raise ValueError(f"Expected one weight for each of the {n_rows} rows, got shape {values.shape}.")
     if not np.isfinite(values).all() or (values < 0).any() or not values.any():
-        raise ValueError("Weights should be finite, not negative, and not all zero.")
+        raise ValueError("The weights should be finite, not negative, and not all zero.")
     return values
 
 

@@ -10,7 +10,7 @@ from aif360_gansan.table.groups import Groups
 from aif360_gansan.table.rows import label_outcome
 
 N = 300
-FRAME = pd.DataFrame({"sex": ["F", "M"] * (N // 2), "age": np.arange(N), "job": ["a", "b", "c"] * (N // 3)})
+FRAME = pd.DataFrame({"sex": ["F", "M"] * (N // 2), "age": np.arange(N) % 70, "job": ["a", "b", "c"] * (N // 3)})
 DATES = pd.date_range("2020-01-01", periods=N)
 
 
@@ -53,7 +53,7 @@ def test_a_label_becomes_targets_from_zero_to_one():
         (FRAME, {"frozen_features": "height"}, {}, "frozen_features names 'height'.*Choose from 'age', 'job'"),
         (FRAME, {"random_state": -1}, {}, "seed should be a whole number"),
         (FRAME.set_axis(["sex", 1, "1"], axis=1), {}, {}, "unique, but '1'"),
-        (FRAME.assign(job=FRAME["age"].astype(str)), {}, {}, "'job' has 300 different values.*identifier"),
+        (FRAME.assign(job=FRAME.index.astype(str)), {}, {}, "'job' has 300 different values.*identifier"),
         (FRAME.assign(job=[[1]] * N), {}, {}, "'job'.*lists or dicts"),
         (FRAME.assign(job=[[1]] * N), {"categorical_features": "job"}, {}, "'job'.*lists or dicts"),
         (FRAME.assign(sex=[[1]] * N), {}, {}, "'sex'.*lists or dicts"),
@@ -76,7 +76,6 @@ def test_bad_input_to_fit_is_explained(frame, options, arguments, message):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (FRAME[:0], "no rows"),
         (FRAME.drop(columns="sex"), "prot_attr names 'sex'"),
         (FRAME.assign(age="old"), "'age' should hold numbers.*'old'"),
         (FRAME.assign(age=[[1, 2]] * N), "'age' should hold numbers"),

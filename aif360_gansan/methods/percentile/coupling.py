@@ -12,6 +12,8 @@ def least_change(codes: Ints, source: Floats, target: Floats, stay: Floats, pick
     """
     rows = np.arange(len(codes))
     moving = np.flatnonzero(stay * source[rows, codes] >= target[rows, codes])
+    if not len(moving):
+        return codes.copy()
     lacking = np.maximum(target[moving] - source[moving], 0)
     # A level that neither distribution has is moved even when they agree.
     lacking = np.where(lacking.any(axis=1, keepdims=True), lacking, target[moving])

@@ -8,6 +8,7 @@ from ...table.arrays import Floats, Ints, cross_count
 from ...table.columns import Numeric
 from ...table.distribution import Distribution
 from ...table.noise import RowNoise
+from ..network import blocks
 from .coupling import least_change
 from .targets import WeightedDistributions, mean_quantile
 
@@ -33,9 +34,11 @@ class CategoryMap:
         differs = np.any(self.shares != self.target, axis=1)
         rows = np.flatnonzero(differs[groups] & (stay * self.shares[groups, codes] >= self.target[codes]))
         rows = rows[noise.take(rows).uniform(1) < self.repair_level]
-        source = self.shares[groups[rows]]
-        target = np.broadcast_to(self.target, source.shape)
-        codes[rows] = least_change(codes[rows], source, target, stay[rows], noise.take(rows).uniform(2))
+        for block in blocks(len(rows), len(self.target)):
+            part = rows[block]
+            source = self.shares[groups[part]]
+            target = np.broadcast_to(self.target, source.shape)
+            codes[part] = least_change(codes[part], source, target, stay[part], noise.take(part).uniform(2))
         return codes.astype(float)
 
 
@@ -62,7 +65,8 @@ class NumberMap:
         for group, source in enumerate(self.sources):
             if len(self.targets) == 1 and self.targets[0][1] is source:
                 continue
-            rows = np.flatnonzero((groups == group) & ~np.isnan(values))
+            if not len(rows := np.flatnonzero((groups == group) & ~np.isnan(values))):
+                continue
             equivalent = mean_quantile(self.targets, source.percentile(values[rows], tie_break[rows]))
             repaired[rows] = self._part_way(values[rows], equivalent, noise.take(rows))
         if self.missing is not None:

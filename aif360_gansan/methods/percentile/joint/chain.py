@@ -76,12 +76,13 @@ class Chain:
         return table.by_name(values)
 
     def _repair(self, table: Table, noise: RowNoise) -> Floats:
-        repaired, earlier = table.values.copy(order="F"), []
+        repaired, earlier, signals = table.values.copy(order="F"), [], []
         if self.merit is not None:
             signals = [Signal.of(cells, values) for cells, values in zip(self.cells, table.values.T, strict=True)]
             earlier.append(self.merit.signal(signals, table.groups, noise.fork(1)))
         for position in self.order:
             if step := self.steps.get(position):
                 repaired[:, position] = step.apply(table, repaired, earlier, self.mix, noise.fork(2 + position))
-            earlier.append(Signal.of(self.cells[position], repaired[:, position]))
+            is_known = signals and (repaired[:, position] == table.values[:, position]).all()
+            earlier.append(signals[position] if is_known else Signal.of(self.cells[position], repaired[:, position]))
         return repaired

@@ -33,7 +33,7 @@ class Conditional:
     def own(self, context: Floats, groups: Ints) -> Floats:
         """Rows by cells, for each row in its own group."""
         shares = np.empty((len(groups), self.biases.shape[1]), order="F")
-        for group in np.unique(groups):
+        for group in np.bincount(groups).nonzero()[0]:
             rows = groups == group
             shares[rows] = self._of_group(context if rows.all() else context[rows], group)
         return shares
@@ -58,7 +58,7 @@ class Conditional:
     def _of_group(self, context: Floats, group: int) -> Floats:
         """In the precision of `context`: float32 is faster, float64 the same in any batch."""
         inner, shift, head, bias = (
-            array.astype(context.dtype)
+            array.astype(context.dtype, copy=False)
             for array in (self.inner, self.shifts[group], self.heads[self.head_of[group]], self.biases[group])
         )
         units = np.maximum(inner @ context.T + shift[:, None], 0)

@@ -100,8 +100,8 @@ class SmoothMove:
         if self.trend is not None:
             values = self.trend.remove(values, table.values, table.groups)
         for group, source in enumerate(self.sources):
-            rows = np.flatnonzero((table.groups == group) & ~np.isnan(values))
-            percentiles[rows] = source.percentile(values[rows], percentiles[rows])
+            if len(rows := np.flatnonzero((table.groups == group) & ~np.isnan(values))):
+                percentiles[rows] = source.percentile(values[rows], percentiles[rows])
         slices = np.minimum(percentiles * self.n_slices, self.n_slices - 1).astype(int)
         return Place(np.where(np.isnan(values), self.n_slices, slices), percentiles * self.n_slices - slices)
 
