@@ -26,7 +26,7 @@ NOTES = (
     "the decision from the grades alone: it is near 1 when both groups face the same bar. A grade's move is its mean "
     "absolute change, in standard deviations.",
     "The paper shows plots and no figures. Its sanitizer left the decisions alone and moved the first grade, so that "
-    "one rule fits both groups, with no gain in BER. It could have none: the groups' rates of success differ, so a "
+    "one rule fits both groups, with no gain in BER. It could gain little: the groups' rates of success differ, so a "
     "sanitizer that hides the group must change decisions. The paper gives neither its rows nor its alpha.",
 )
 

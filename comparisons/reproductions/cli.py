@@ -45,7 +45,7 @@ def list_reproductions(context: typer.Context) -> None:
             typer.echo(f"  {command.name:<17} {command.help}\n  {'':<17} {command.epilog}")
 
 
-@app.command("spn", help="SPN adjustment on German: safe columns, accuracy and impact.", epilog="Takes a minute.")
+@app.command("spn", help="SPN adjustment on German: safe columns, accuracy and impact.", epilog="Takes 2 minutes.")
 def spn(
     context: typer.Context,
     out: Out = None,
@@ -160,6 +160,21 @@ def alignment(
 ) -> None:
     recipes, folder = choose_recipes(recipe, epochs, dataset="grades"), _fits_folder(fits, out)
     _run(context, out, "alignment", recipes=recipes, alpha=alpha, rows=rows, seed=seed, fits=folder)
+
+
+@app.command(
+    "times", help="How long DIRM, LFR, FairGAN and GANSan take on Adult.", epilog="Takes 3 minutes, on a quiet machine."
+)
+def times(
+    context: typer.Context,
+    out: Out = None,
+    rows: Rows = None,
+    sample: Annotated[
+        int, typer.Option(metavar="N", min=200, help="Rows on which to time LFR and the paper's GANSan.")
+    ] = 1000,
+    seed: Seed = 0,
+) -> None:
+    _run(context, out, "times", rows=rows, sample=sample, seed=seed)
 
 
 def _fits_folder(fits: Path | None, out: Path | None) -> Path:

@@ -33,7 +33,8 @@ NOTES = (
     "readings are shown. The tail error is grade less prediction in the minority's tail. It is negative where "
     "the model is generous, as one that gives equal means to groups with unequal grades must be to the lower group. "
     "The tail gap is the mean prediction in the majority's tail less that in the minority's, which is the unfairness "
-    "that the paper's argument is about. A cut is the share of the additive correction's figure that is removed.",
+    "that the paper's argument is about. A cut is the share of the additive correction's figure that is removed; "
+    "over 100%, the sign has changed.",
     "The paper's error and gap come from one test set, which it does not publish. One fold's gap varies by about 0.02 "
     "by chance, so 0.0002 on unseen rows would be luck. The paper says that it trained on the test set, and on the "
     "rows that a repair was fitted to the gap is near zero by construction.",
@@ -57,7 +58,7 @@ def _statistics(students: pd.DataFrame) -> Section:
     entries, samples = [], {}
     for name, (races, in_paper) in (groups | {"White and Asian": (MAJORITY, "White/Asian")}).items():
         members = students[students["race"].isin(races)]
-        samples[name] = members["LSAT"].round()
+        samples[name] = members["LSAT"]
         for score, column in SCORES.items():
             for statistic, value in (("mean", members[column].mean()), ("deviation", members[column].std())):
                 measure = f"{score} {statistic}"
@@ -66,7 +67,7 @@ def _statistics(students: pd.DataFrame) -> Section:
         "The paper calls its minority Black/Hispanic, but its means are nearly those of Black students alone, so both "
         "readings are run. Its LSAT deviation of 37.5 repeats the majority's mean, and must be a misprint."
     )
-    return Section("The groups", entries, [note], [densities("LSAT by group", samples, x="LSAT", bins=17)])
+    return Section("The groups", entries, [note], [densities("LSAT by group", samples, x="LSAT", bins=range(11, 50, 2))])
 
 
 def _regression(students: pd.DataFrame, minority: str, seed: int) -> Section:

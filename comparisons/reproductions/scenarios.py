@@ -45,7 +45,7 @@ def _scenarios(outcome: Outcome, alpha: float, dataset: str) -> Section:
             f"{scenario}, {classifier}",
             measure,
             mean_of(outcome.results, column, alpha=alpha, scenario=scenario, classifier=classifier),
-            _printed(column, alpha, classifier, scenario) if dataset == "adult" else None,
+            printed_figure(column, alpha, classifier, scenario) if dataset == "adult" else None,
         )
         for scenario in gansan.SCENARIOS
         for classifier in CLASSIFIERS
@@ -55,7 +55,7 @@ def _scenarios(outcome: Outcome, alpha: float, dataset: str) -> Section:
     return Section(title, entries, plots=[dots(entries, "Accuracy"), dots(entries, "Parity gap")])
 
 
-def _printed(column: str, alpha: float, classifier: str, scenario: str) -> Mean | None:
+def printed_figure(column: str, alpha: float, classifier: str, scenario: str) -> Mean | None:
     if column != "accuracy":
         figures = gansan.TABLE_A1[column].get((alpha, classifier))
         return Mean(*figures[gansan.SCENARIOS.index(scenario)]) if figures else None

@@ -38,6 +38,8 @@ NOTES = (
     "one split's impact by about 0.06 and its accuracy by about 0.03, which is more than the differences it reports.",
     "The paper tests each level of a category as a variable of its own, and we test the category whole, so the safe "
     "columns can differ. It does not name those that it found.",
+    "Plain LearnSPN drops any dependence on sex that is too faint to detect inside a cluster, and what it drops is not "
+    "subtracted. The guided network subtracts all but the whole difference in means.",
     "The classifiers have the paper's settings, and nothing is selected here. Its penalty of 0.5 is scikit-learn's "
     "C = 1. It does not say which technique its 0.740 is for, and finds no difference between them.",
 )

@@ -50,7 +50,7 @@ def curves(
     return Plot(title, draw)
 
 
-def densities(title: str, samples: Mapping[str, ArrayLike], *, x: str, bins: int = 50) -> Plot:
+def densities(title: str, samples: Mapping[str, ArrayLike], *, x: str, bins: int | Sequence[int] = 50) -> Plot:
     """The outline of each sample's histogram. The outermost values are left out, so that the bulk is seen."""
 
     def draw(axes: "Axes") -> None:
