@@ -8,8 +8,8 @@ from .failures import HARMLESS
 from .measures import ACCURACY, BER, CELLS, FIT, GAP
 from .results import Mark
 from .run import Run
-from .scenarios import DEFAULT, SCENARIOS
-from .views import DISQUALIFYING, MethodSummary, Summary
+from .scenarios import BASELINE, DEFAULT, SCENARIOS
+from .views import DISQUALIFYING, MethodSummary, Summary, View
 from .wording import in_words
 
 # A method counts as hiding the attribute when the attackers' mean error is this close to blind guessing.
@@ -41,14 +41,16 @@ def findings(summary: Summary) -> list[str]:
         if any(method.succeeded for method in summary.trials):
             return [f"No method has a result with {CLASSIFIERS[view.classifier]} in the scenario {view.scenario}."]
         return ["No method has a result."]
-    eligible = [method for method in view.measured if method.may_lead]
-    attacked = sorted((each for each in eligible if each.has(BER)), key=lambda method: -method.mean(BER))
+    attacked = _attacked(view)
     hiding = [method for method in attacked if hides(method, run)]
+    verdict = _who_hides(run, attacked) if attacked else _from_another_scenario(summary)
+    if view.scenario == BASELINE:  # No method is applied there, so none has a cost.
+        return [verdict]
     return [
-        _who_hides(run, attacked, hiding) + _doubts(run, attacked, hiding),
-        *_cost(summary, hiding or attacked[:1] or eligible),
+        verdict,
+        *_cost(summary, hiding or attacked[:1] or [method for method in view.measured if method.may_lead]),
         *_against_reference(run, attacked, view.reference),
-        *_who_is_dominated(run, view.measured),
+        *_who_is_dominated(run, [method for method in view.measured if method.may_lead]),
     ]
 
 
@@ -60,19 +62,34 @@ def hides(method: MethodSummary, run: Run) -> bool:
     return method.may_lead and method.mean(BER) >= run.limits.hidden_ber - HIDING_MARGIN
 
 
-def _who_hides(run: Run, attacked: list[MethodSummary], hiding: list[MethodSummary]) -> str:
+def _attacked(view: View) -> list[MethodSummary]:
+    """Those with a BER that can be taken at face value, the best hidden first."""
+    return sorted((each for each in view.measured if each.may_lead and each.has(BER)), key=lambda each: -each.mean(BER))
+
+
+def _who_hides(run: Run, attacked: list[MethodSummary]) -> str:
     attribute, blind = run.settings.sensitive, f"{run.limits.hidden_ber:.3g} is blind guessing"
-    if not attacked:
-        return f"No method is shown to hide {attribute}: none has an attacker's error that can be taken at face value."
-    if not hiding:
-        return (
+    if hiding := [method for method in attacked if hides(method, run)]:
+        text = (
+            f"{_names(hiding)} {'hides' if len(hiding) == 1 else 'hide'} {attribute} from the attackers tried: "
+            f"the best attacker's balanced error (BER) is {_errors(hiding)}, where {blind}."
+        )
+    else:
+        text = (
             f"No method is shown to hide {attribute}. The closest is {_name(attacked[0])}, where the best attacker's "
             f"balanced error (BER) is {_errors(attacked[:1])}; {blind}."
         )
-    return (
-        f"{_names(hiding)} {'hides' if len(hiding) == 1 else 'hide'} {attribute} from the attackers tried: "
-        f"the best one's balanced error (BER) is {_errors(hiding)}, where {blind}."
-    )
+    return text + _doubts(run, attacked, hiding)
+
+
+def _from_another_scenario(summary: Summary) -> str:
+    """The paper's scenarios begin with its baseline, which leaves nothing to attack."""
+    if summary.headline.scenario == BASELINE:
+        for view in summary.views.values():
+            if view.classifier == summary.headline.classifier and (attacked := _attacked(view)):
+                return f"{_who_hides(summary.run, attacked)} That is in the scenario {view.scenario}."
+    attribute = summary.run.settings.sensitive
+    return f"No method is shown to hide {attribute}: none has an attacker's error that can be taken at face value."
 
 
 def _doubts(run: Run, attacked: list[MethodSummary], hiding: list[MethodSummary]) -> str:
@@ -145,7 +162,7 @@ def _against_reference(run: Run, attacked: list[MethodSummary], reference: Metho
 
 
 def _who_is_dominated(run: Run, methods: list[MethodSummary]) -> Iterator[str]:
-    if len(methods) < 2 or not any(method.may_lead for method in methods):
+    if len(methods) < 2:
         return
     defeats = dominated(methods, run.limits.hidden_ber).values()
     if not defeats:
@@ -163,7 +180,7 @@ def _who_is_dominated(run: Run, methods: list[MethodSummary]) -> Iterator[str]:
 def _caveats(summary: Summary) -> Iterator[str]:
     run, view = summary.run, summary.headline
     if view.scenario != DEFAULT:
-        yield f"These figures are for the scenario {view.scenario}. {SCENARIOS[view.scenario].description}"
+        yield f"The main table is for the scenario {view.scenario}. {SCENARIOS[view.scenario].description}"
     if set_aside := [method for method in view.measured if not method.may_lead]:
         reasons = [f"{each.name} ({_phrases(m for m in each.marks if m in DISQUALIFYING)})" for each in set_aside]
         yield f"Left out of this answer: {in_words(reasons, MOST_NAMES)}."

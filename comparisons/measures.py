@@ -99,12 +99,15 @@ VALIDATION = tuple(
 
 FIT = _time("fit_seconds", "Fit (s)", "Wall time to fit on a fold's training rows.")
 TRANSFORM = _time("transform_seconds", "Transform (s)", "Wall time to repair a fold's training and test rows.")
-ONE_ROW = _time("one_row_seconds", "One row (ms)", "Wall time to repair a single row, once fitted.", 1000)
+ONE_ROW = _time("one_row_seconds", "One row (ms)", "Median wall time to repair a single row, once fitted.", 1000)
 FIT_CPU = _time("fit_cpu_seconds", "Fit, CPU (s)", "Processor time of the fit, summed over threads.")
 TRANSFORM_CPU = _time("transform_cpu_seconds", "Transform, CPU (s)", "Processor time of the transform.")
-MEMORY = Measure("peak_memory_mb", "Peak memory (MB)", "The most memory that a trial held.", LOWER, UNBOUNDED, 1)
+MEMORY = Measure(
+    "peak_memory_mb", "Peak memory (MB)",
+    "How far fitting and transforming raised the process's resident memory, at most.", LOWER, UNBOUNDED, 1,
+)  # fmt: skip
 SPREAD = Measure(
-    "timing_spread", "Spread of repeats", "(Slowest - fastest) / median, over the repeats of a trial.",
+    "timing_spread", "Spread of repeats", "(Slowest - fastest) / median of fit plus transform, over the repeats.",
     bounds=UNBOUNDED, decimals=2, timed=True,
 )  # fmt: skip
 

@@ -18,13 +18,13 @@ MARK_SIGNS = {
     Mark.REFITTED: "*",
     Mark.RELABELLED: "^",
     Mark.RELABELLED_TEST: "&",
-    Mark.GENERATED: "+",
+    Mark.GENERATED: "§",  # Not "+": FairGAN+ is another method.
     Mark.COLLAPSED: "!",
 }
 OWN_SIGN, PARTIAL_SIGN, SHARED_SIGN = "@", "?", "~"
 NOTES = {
     **{sign: MARK_NOTES[mark] for mark, sign in MARK_SIGNS.items()},
-    OWN_SIGN: "Is itself a classifier: these are its own decisions on the test rows, against the original labels.",
+    OWN_SIGN: "Is itself a classifier, scored on its own decisions against the original labels.",
     PARTIAL_SIGN: "Some folds have no result, so its means are not over the same rows as the others'.",
     SHARED_SIGN: "Timed while other trials shared the cores, so it may be too slow.",
 }

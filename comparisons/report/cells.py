@@ -12,8 +12,9 @@ def figure(measure: Measure, found: Estimate, signs: str = "", *, signed: bool =
     if not found.folds:
         return Cell(DASH)
     mean, low, high = (measure.format(value, signed=signed) for value in (found.mean, found.low, found.high))
-    interval = "" if found.folds < 2 else f"{low} to {high}" if signed or found.low < 0 else f"{low}{DASH}{high}"
-    return Cell(mean, interval, signs)
+    if found.folds < 2 or low == high:
+        return Cell(mean, signs=signs)
+    return Cell(mean, f"{low} to {high}" if signed or found.low < 0 else f"{low.lstrip('<')}{DASH}{high}", signs)
 
 
 def mean_cell(method: MethodSummary, measure: Measure, signs: str = "") -> Cell:

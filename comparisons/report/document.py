@@ -29,7 +29,6 @@ class Column:
     title: str
     meaning: str = ""
     group: str = ""
-    numeric: bool = True
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,7 @@ class Row:
     number: int | None = None
     signs: str = ""
     absence: str = ""
+    verdict: str = ""
 
 
 @dataclass(frozen=True)

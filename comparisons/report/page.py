@@ -31,5 +31,9 @@ def _without_controls(value: object) -> object:
 
 def _breakable(name: str) -> Markup:
     """A long name wraps at its punctuation before it wraps inside a word."""
-    parts = re.split(r"(?=\[)|(?<=[,:_])", printable(name)) if len(name) > 12 else [printable(name)]
+    parts = (
+        re.split(r"(?=\[)|(?<=[,:_])|(?<=\.)(?=\D)|(?<=[a-z]{3})(?=[A-Z])", printable(name))
+        if len(name) > 12
+        else [printable(name)]
+    )
     return Markup("<wbr>").join(escape(part) for part in parts if part)

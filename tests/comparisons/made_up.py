@@ -1,11 +1,13 @@
 """Runs that nobody ran, for the tests of summaries and reports."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from math import nan
 
 import numpy as np
 
+from comparisons.report import render_reports
 from comparisons.results import Attack, ColumnDamage, Mark, Result, ScalingPoint, Status
 from comparisons.run import DataSummary, Effort, Limits, MethodSheet, Run
 from comparisons.scenarios import MIXED, SCENARIOS
@@ -119,6 +121,11 @@ def crowded_run(classifiers=("gb", "logistic"), scenarios=("default", "s2", "all
             run.scaling.append(point)
     run.effort = Effort(trials=259, finished=259, reused=10, seconds=5000.0, overhead_seconds=12.0)
     return run
+
+
+@cache
+def crowded_reports():
+    return render_reports(crowded_run())
 
 
 def _results(name, classifier, scenario, count, rng):

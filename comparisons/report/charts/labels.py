@@ -79,7 +79,9 @@ def _overlaps(boxes: Boxes, others: Boxes) -> Boxes:
 
 def _lead(axes: Axes, method: MethodSummary, start: Boxes, end: Boxes) -> None:
     xs, ys = axes.transAxes.inverted().transform([start, end]).T
-    axes.plot(xs, ys, color=GREY, lw=0.4, transform=axes.transAxes, clip_on=False, zorder=2.5, gid=group_id(method))
+    axes.plot(
+        xs, ys, ":", color=GREY, lw=0.6, transform=axes.transAxes, clip_on=False, zorder=2.5, gid=group_id(method)
+    )
 
 
 def _write(axes: Axes, method: MethodSummary, text: str, at: Boxes, align: str) -> None:

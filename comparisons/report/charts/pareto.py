@@ -78,7 +78,7 @@ def _frame(axes: Axes, x: Measure, xs: Sequence[float], y: Measure, ys: Sequence
     axes.set(xlabel=AXIS_TITLES[x], ylabel=AXIS_TITLES[y])
     room = max(max(ys) - min(ys), 0.02) * 0.1
     axes.set_ylim(min(ys) - room, max(ys) + room)
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
     widest = max(*xs, 0.02)
     if widest > 3:  # Methods that rewrite every cell would otherwise press the rest against the axis.
         axes.set_xscale("symlog", linthresh=1, linscale=0.7)
@@ -89,6 +89,7 @@ def _frame(axes: Axes, x: Measure, xs: Sequence[float], y: Measure, ys: Sequence
         axes.set_xlim(-0.07 * widest, 1.08 * widest)
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_major_formatter(lambda value, _: f"{round(value, 6) + 0:g}")
     axes.set_autoscale_on(False)
 
 

@@ -40,7 +40,8 @@ def protocol(summary: Summary) -> Section:
         f"in turn, {split}. Classifiers and attackers were scored on rows that they had not learned from.",
         f"A method hides the attribute if its mean BER is within {HIDING_MARGIN} of blind guessing; a stronger "
         "attacker, or one with more rows, may do better. It is dominated if another is no worse in the mean of any of "
-        "BER, accuracy, parity gap and cells changed, and better in one. That is within the noise unless a paired "
+        "BER, accuracy, parity gap and cells changed (those that it has), and better in one. "
+        "That is within the noise unless a paired "
         "difference's interval excludes 0. Results that saw the test labels, were scored on rewritten ones, are of "
         "made-up rows or collapsed to one class are set aside: they neither hide nor dominate.",
         "Intervals are Nadeau and Bengio's corrected resampled t at 95%, which allows for the training rows that folds "

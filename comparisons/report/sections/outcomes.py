@@ -16,7 +16,6 @@ from ..details import attacker_errors, column_damage
 from ..document import Cell, Column, Row, Section, Table
 
 MOST_COLUMNS = 20
-VERDICT = Column("Verdict", "Whether it hides the attribute, and whether another method dominates it.", numeric=False)
 
 
 def results(summary: Summary) -> Section:
@@ -24,11 +23,17 @@ def results(summary: Summary) -> Section:
     measures = present((*MAIN, FIT), view.methods)
     defeats = dominated(view.measured, summary.run.limits.hidden_ber)
     rows = [
-        method_row(each, [*(mean_cell(each, m) for m in measures), _verdict(summary, each, defeats.get(each.name))])
-        for each in view.methods
+        replace(
+            method_row(method, [mean_cell(method, measure) for measure in measures]),
+            verdict=_verdict(summary, method, defeats.get(method.name)),
+        )
+        for method in view.methods
     ]
-    note = "Means over folds, with 95% intervals. A dash: the measure has no meaning for the method."
-    main = Table([*map(column_of, measures), VERDICT], rows, note=note if measures else "")
+    note = (
+        "Means over folds, with 95% intervals unless they are too narrow to show. "
+        "A dash: the measure has no meaning for the method."
+    )
+    main = Table(list(map(column_of, measures)) or [Column("Outcome")], rows, note=note if measures else "")
     text = (
         f"With {CLASSIFIERS[view.classifier]}, in the scenario {view.scenario}. {SCENARIOS[view.scenario].description}"
     )
@@ -45,9 +50,10 @@ def trade_offs(summary: Summary) -> Section | None:
         return None
     text = (
         "Marks are means, with 95% intervals as faint bars. Dashed lines are limits, estimated from these rows. "
-        "The grey steps join the methods that no other beats on both axes; hollow marks cannot be among them. "
-        "Thin coloured lines join the settings of a sweep."
+        "The grey steps join the methods that no other beats on both axes; hollow marks cannot be among them."
     )
+    if len({method.sheet.family for method in summary.headline.measured}) < len(summary.headline.measured):
+        text += " Thin coloured lines join the settings of a sweep."
     return Section("trade-offs", "Trade-offs", [text], charts)
 
 
@@ -77,11 +83,8 @@ def damage(summary: Summary) -> Section | None:
             totals[name] = totals.get(name, 0) + found.mean
     names = sorted(totals, key=lambda name: -totals[name])[:MOST_COLUMNS]
     rows = [
-        replace(
-            method_row(method, [_shaded(shares[method.name].get(name, Estimate())) for name in names]),
-            signs=seen.signs or method.signs,
-        )
-        for method, seen in zip(summary.trials, summary.headline.methods, strict=True)
+        method_row(method, [_shaded(shares[method.name].get(name, Estimate())) for name in names])
+        for method in summary.trials
         if method.name in shares
     ]
     if least:
@@ -94,11 +97,13 @@ def damage(summary: Summary) -> Section | None:
     return Section("damage", "Damage by column", [text], tables=[Table([Column(name) for name in names], rows)])
 
 
-def _verdict(summary: Summary, method: MethodSummary, defeat: Dominance | None) -> Cell:
-    parts = ["hides"] if hides(method, summary.run) else [] if method.may_lead else ["set aside"]
+def _verdict(summary: Summary, method: MethodSummary, defeat: Dominance | None) -> str:
+    if not method.may_lead:
+        return "set aside" if method.succeeded else ""
+    parts = ["hides"] if hides(method, summary.run) else []
     if defeat:
         parts.append(f"dominated by {defeat.winner.name}{'' if defeat.clear_in else ', within the noise'}")
-    return Cell("; ".join(parts), strong=parts == ["hides"])
+    return "; ".join(parts)
 
 
 def _folded(title: str, measures: tuple[Measure, ...], methods: list[MethodSummary]) -> Table | None:

@@ -20,7 +20,7 @@ def other_views(summary: Summary) -> Section | None:
         views = [summary.views[classifier, scenario] for classifier in settings.classifiers]
         if scenario in MIXED or views == [summary.headline]:
             continue
-        measures = (ACCURACY, GAP) if len(views) > 2 else (ACCURACY, GAP, ODDS_FAVORABLE, ODDS_UNFAVORABLE)
+        measures = (ACCURACY, GAP) if len(views) > 1 else (ACCURACY, GAP, ODDS_FAVORABLE, ODDS_UNFAVORABLE)
         attacked = max(views, key=lambda view: sum(method.has(BER) for method in view.methods))
         places = [(column_of(BER), attacked, BER)]
         places += [(column_of(measure, view.classifier), view, measure) for view in views for measure in measures]

@@ -2,23 +2,21 @@
 
 const byWords = new Intl.Collator("en", { numeric: true }).compare;
 
-// A cell's figure or words, or null for a dash, a failure or a blank.
-function sortKey(row, column, isWords) {
-  const cell = row.cells[column];
-  if (!cell || cell.classList.contains("absence")) return null;
-  const text = (column === 0 ? cell.querySelector("span") : cell).textContent.trim();
-  if (isWords) return text || null;
+// A row's name or figure, or null for a dash or a failure.
+function sortKey(row, column) {
+  if (column === 0) return row.querySelector("span").textContent;
+  const text = row.cells[column]?.textContent.trim() ?? "";
   const figure = parseFloat(text.replace("\u2212", "-").replace("<", ""));
   if (Number.isNaN(figure)) return null;
   return text.startsWith("<") ? figure / 2 : figure;
 }
 
 // Rows without a figure come last in both directions.
-function sorted(rows, column, isWords, direction) {
-  const keyed = rows.map((row) => [sortKey(row, column, isWords), row]);
+function sorted(rows, column, direction) {
+  const keyed = rows.map((row) => [sortKey(row, column), row]);
   keyed.sort(([a], [b]) => {
     if (a === null || b === null) return (a === null) - (b === null);
-    return (isWords ? byWords(a, b) : a - b) * (direction === "ascending" ? 1 : -1);
+    return (column === 0 ? byWords(a, b) : a - b) * (direction === "ascending" ? 1 : -1);
   });
   return keyed.map(([, row]) => row);
 }
@@ -36,7 +34,7 @@ function makeSortable(table) {
       const direction = { null: "ascending", ascending: "descending" }[header.getAttribute("aria-sort")];
       headers.forEach((each) => each.removeAttribute("aria-sort"));
       if (direction) header.setAttribute("aria-sort", direction);
-      body.append(...(direction ? sorted(rows, column, header.classList.contains("words"), direction) : rows));
+      body.append(...(direction ? sorted(rows, column, direction) : rows));
     });
   });
 }
