@@ -65,11 +65,11 @@ class Trial:
             # Only a built-in method is known not to depend on the table's columns. LFR is slow on wide ones.
             rows = _made_up_rows(sensitive) if self.entrant.built_in else self.fold.train()
             rows = stratified_sample(rows, sensitive, WARM_UP_ROWS, self.settings.seed)
-            subject = self._new_subject(rows, **self.entrant.method.warm_up_options)
+            subject = self.new_subject(rows, **self.entrant.method.warm_up_options)
             subject.fit(rows)
             subject.for_training(rows)
 
-    def _new_subject(self, rows: BinaryLabelDataset | None = None, **overrides: Any) -> Subject:
+    def new_subject(self, rows: BinaryLabelDataset | None = None, **overrides: Any) -> Subject:
         # For a user's method that draws from the global generators.
         random.seed(self.settings.seed)
         np.random.seed(self.settings.seed)  # noqa: NPY002

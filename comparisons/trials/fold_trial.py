@@ -35,8 +35,8 @@ class FoldTrial(Trial):
 
     def run(self) -> Findings:
         with collected_warnings() as messages:
-            test = self._unlabelled(self.fold.test(), self._new_subject())
-            timed = time_method(self._new_subject, self.fold.train(), test, self.settings.repeats)
+            test = self._unlabelled(self.fold.test(), self.new_subject())
+            timed = time_method(self.new_subject, self.fold.train(), test, self.settings.repeats)
             measure = self._score_classifier if Ability.DECIDES in timed.subject.abilities else self._score_repair
             findings = measure(timed.subject, *timed.outputs)
             cost = timed.figures | {"one_row_seconds": one_row_seconds(timed.subject, test)}

@@ -31,7 +31,7 @@ class ScalingTrial(Trial):
 
     def run(self) -> Findings:
         with collected_warnings():  # The method's other trials report them.
-            figures = time_method(self._new_subject, self._part(), None, self.settings.repeats).figures
+            figures = time_method(self.new_subject, self._part(), None, self.settings.repeats).figures
         kept = {name: figures[name] for name in ("fit_seconds", "transform_seconds", "peak_memory_mb")}
         return self._point(Status.OK, **kept)
 

@@ -1,21 +1,17 @@
 """What a method costs: time and memory, with nothing else on the clock."""
 
-import contextlib
-import gc
-import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import nan
-from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time
 
 import numpy as np
-import psutil
 from aif360.datasets import BinaryLabelDataset
 
 from ..data import take
+from .memory import PeakMemory
 from .subject import Subject
 
 MOST_SINGLE_ROWS, FEWEST_SINGLE_ROWS, SECONDS_FOR_SINGLE_ROWS = 25, 3, 0.25
@@ -66,14 +62,13 @@ def _time_once(subject: Subject, train: BinaryLabelDataset, new_rows: BinaryLabe
     # Copies, since a method may write to what it is given.
     to_fit, to_repair = _copy(train), _copy(train)
     to_apply = [] if new_rows is None else [_copy(new_rows)]
-    gc.collect()
-    resident = _forget_peak()
+    memory = PeakMemory()
     started = _clocks()
     subject.fit(to_fit)
     fitted = _clocks()
     outputs = [subject.for_training(to_repair), *map(subject.for_new_rows, to_apply)]
     finished = _clocks()
-    figures = {"peak_memory_mb": max(_peak() - resident, 0) / 1e6}
+    figures = {"peak_memory_mb": memory.rise_mb()}
     for step, (wall, cpu) in {"fit": fitted - started, "transform": finished - fitted}.items():
         figures |= {f"{step}_seconds": float(wall), f"{step}_cpu_seconds": float(cpu)}
     return Timed(subject, outputs, figures)
@@ -85,20 +80,3 @@ def _copy(dataset: BinaryLabelDataset) -> BinaryLabelDataset:
 
 def _clocks() -> np.ndarray:
     return np.array([perf_counter(), process_time()])
-
-
-def _forget_peak() -> int:
-    """Start the high-water mark afresh where the system allows, and give the bytes that are resident now."""
-    with contextlib.suppress(OSError):
-        Path("/proc/self/clear_refs").write_text("5")
-    return psutil.Process().memory_info().rss
-
-
-def _peak() -> int:
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset
-    if sys.platform == "linux":  # `getrusage` does not see the fresh start.
-        return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -61,8 +61,8 @@ def test_peak_memory_is_the_methods_own_and_threads_are_fixed(worker):
 
 def test_a_transformer_that_only_this_process_has_reaches_the_worker(worker):
     class Local(Transformer):
-        def fit(self, dataset):
-            return super().fit(dataset)
+        def __init__(self):
+            super().__init__()
 
         def transform(self, dataset):
             return dataset.copy()
