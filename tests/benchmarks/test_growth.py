@@ -1,0 +1,39 @@
+"""How fit plus transform grows at ten times the rows, and at ten times the columns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from aif360_gansan import GANSan, JointPercentileEquivalence, PercentileEquivalence, SPNAdjustment
+from aif360_gansan.datasets import from_frame, to_frame
+from comparisons.trials.memory import PeakMemory
+from tests.benchmarks.measuring import long_adult, record, timed
+from tests.data import load
+
+ROUNDS = {PercentileEquivalence: 3, SPNAdjustment: 3, JointPercentileEquivalence: 1, GANSan: 1}
+WIDE_ROWS = 10_000
+
+
+def wide_adult(copies):
+    """Copies of Adult's columns, each shuffled within the sexes, so that each leaks as much as the first."""
+    adult, rng = to_frame(load("adult")).head(WIDE_ROWS).reset_index(drop=True), np.random.default_rng(0)
+    parts = [adult]
+    for copy in range(1, copies):
+        order = adult.index.to_series().groupby(adult["sex"], observed=True).transform(rng.permutation)
+        parts.append(adult.drop(columns=["sex", "income"]).iloc[order].reset_index(drop=True).add_prefix(f"{copy} "))
+    return from_frame(pd.concat(parts, axis=1), label="income", favorable=">50K", sensitive="sex", privileged="Male")
+
+
+def cost(method, dataset):
+    memory = PeakMemory()
+    seconds = [timed(method(seed=0).fit_transform, dataset)[1] for _ in range(ROUNDS[method])]
+    return np.array([np.median(seconds), memory.rise_mb()])
+
+
+@pytest.mark.parametrize("method", ROUNDS)
+@pytest.mark.parametrize(("table", "size"), [(long_adult, 45_222), (wide_adult, 1)], ids=["rows", "columns"])
+def test_ten_times(benchmark, method, table, size):
+    method(seed=0).fit_transform(load("adult").subset(np.arange(200)))  # Imports stay off the clock.
+    time_growth, memory_growth = benchmark.pedantic(lambda: cost(method, table(10 * size)) / cost(method, table(size)))
+    record(benchmark, time_growth=time_growth, memory_growth=memory_growth)
+    assert table is wide_adult or memory_growth <= 12

@@ -1,0 +1,67 @@
+"""Each method beside the baselines on 80% of Adult. In each group, pytest-benchmark gives the ratios."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from comparisons.data import make_folds, take
+from comparisons.entrants import list_entrants
+from comparisons.settings import Settings
+from comparisons.trials.fold_trial import FoldTrial
+from comparisons.trials.memory import PeakMemory
+from tests.benchmarks.measuring import record
+from tests.data import load
+
+QUICK = ["percentile", "spn", "correlation-remover"]
+METHODS = [*QUICK, "joint-percentile", "gansan", "dirm", "fairgan", "lfr"]
+# AIF360's own budget of 5,000 evaluations, a sixth of what the comparison gives it on Adult.
+PARAMETERS = {"lfr": {"gradients": 1}}
+
+subjects = {}
+
+
+@cache
+def warmed_up(name):
+    settings = Settings(dataset="adult", methods=METHODS, folds=5, parameters=PARAMETERS)
+    entrant = next(each for each in list_entrants(settings, {}) if each.name == name)
+    trial = FoldTrial(entrant, make_folds(load("adult"), "sex", settings)[0], settings)
+    trial.warm_up()
+    return trial
+
+
+def fit(name, train):
+    subjects[name] = warmed_up(name).new_subject()
+    subjects[name].fit(train)
+
+
+def fitted(name):
+    if name not in subjects:
+        fit(name, warmed_up(name).fold.train())
+    return subjects[name]
+
+
+def measure(benchmark, name, function, *arguments):
+    memory = PeakMemory()
+    benchmark.pedantic(function, arguments, rounds=5 if name in QUICK else 1)
+    record(benchmark, peak_mb=memory.rise_mb())
+
+
+@pytest.mark.benchmark(group="fit")
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "dirm"])
+def test_fit(benchmark, name):
+    measure(benchmark, name, fit, name, warmed_up(name).fold.train())
+
+
+@pytest.mark.benchmark(group="transform all of Adult")
+@pytest.mark.parametrize("name", METHODS)
+def test_transform(benchmark, name):
+    """DisparateImpactRemover does all its work here, and FairGAN generates as many rows."""
+    adult = load("adult")
+    measure(benchmark, name, fitted(name).for_new_rows, take(adult, np.arange(len(adult.labels))))
+
+
+@pytest.mark.benchmark(group="transform one row")
+@pytest.mark.parametrize("name", [name for name in METHODS if name not in ("dirm", "fairgan")])
+def test_one_row(benchmark, name):
+    benchmark(fitted(name).for_new_rows, take(load("adult"), np.arange(1)))
