@@ -1,6 +1,9 @@
 """The manual's code runs, and its links lead somewhere."""
 
 import re
+import runpy
+import sys
+import types
 from pathlib import Path
 
 import pytest
@@ -25,9 +28,10 @@ def anchors(path):
 @pytest.mark.parametrize("page", [name for name, path in PAGES.items() if examples(path)])
 def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    namespace = {}
+    script = types.ModuleType("__main__")  # As when a reader runs them, so that their classes can be pickled.
+    monkeypatch.setitem(sys.modules, "__main__", script)
     for number, code in enumerate(examples(PAGES[page]), 1):
-        exec(compile(code, f"{page}, example {number}", "exec"), namespace)
+        exec(compile(code, f"{page}, example {number}", "exec"), vars(script))
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -36,3 +40,10 @@ def test_links_lead_to_a_file_and_a_heading(page):
         target = PAGES[page].parent / file if file else PAGES[page]
         assert target.exists()
         assert not anchor or anchor in anchors(target)
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "docs" / "examples").glob("*.py")), ids=lambda path: path.name)
+def test_the_demo_shows_the_attribute_being_hidden(script, capsys):
+    runpy.run_path(str(script))
+    before, after = map(float, re.findall(r"attackers' error (\S+)", capsys.readouterr().out))
+    assert before + 0.05 < after
