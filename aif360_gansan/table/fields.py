@@ -297,6 +297,10 @@ def _overwrite(series: pd.Series, changed: Bools, replacements: Any) -> pd.Serie
     if isinstance(series.dtype, pd.SparseDtype):  # which takes no assignment
         dense = _overwrite(series.sparse.to_dense(), changed, replacements)
         return dense.astype(series.dtype) if dense.dtype == series.dtype.subtype else dense
+    if isinstance(series.dtype, pd.ArrowDtype) and hasattr(series.dtype.pyarrow_dtype, "index_type"):
+        # An Arrow dictionary loses the missing values that are assigned to it.
+        decoded = _overwrite(series.astype(pd.ArrowDtype(series.dtype.pyarrow_dtype.value_type)), changed, replacements)
+        return pd.Series(cast_if_lossless(decoded.to_numpy(object, na_value=None), series.dtype), series.index)
     replacements = cast_if_lossless(replacements, series.dtype)
     cells = series.astype(replacements.dtype).array.copy()
     cells[changed] = replacements

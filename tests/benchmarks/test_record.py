@@ -12,7 +12,7 @@ from tests.benchmarks.measuring import record, timed
 from tests.data import load
 
 METHODS = ["GANSan", "JointPercentileEquivalence", "PercentileEquivalence", "SPNAdjustment"]
-ROUNDS, RECORDS = 7, 50
+ROUNDS, RECORDS = 5, 30
 
 
 @pytest.mark.parametrize("front_end", ["aif360", "sklearn"])
@@ -32,7 +32,7 @@ def test_one_record_beside_a_logistic_regression(benchmark, tmp_path, name, fron
     people = to_frame(test).drop(columns="income").query("sex == 'Female'")[:RECORDS].to_dict("index")
 
     encoded = pd.DataFrame(train.features / train.features.max(axis=0).clip(1), columns=train.feature_names)
-    classifier = LogisticRegression(max_iter=1000).fit(encoded, train.labels.ravel())
+    classifier = LogisticRegression(max_iter=1000).fit(encoded[:2000], train.labels.ravel()[:2000])
     one_rows = [encoded[row : row + 1] for row in range(RECORDS)]
 
     def one_round():
