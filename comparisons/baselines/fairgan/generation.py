@@ -11,7 +11,9 @@ from ...columns import Floats, features_without, outcomes_of
 from ..base import Baseline, require_count, with_outcomes
 from ..networks import borrowed_torch_generator
 from .coding import decode, encode
+from .players import Generator
 from .schedules import SCHEDULES, plan
+from .selection import SAMPLE_ROWS, merit
 from .training import Training, TrainingWithClassifier
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -28,6 +30,8 @@ class FairGAN(Baseline):
         fairness_weight: Of D2, which infers the group from a whole made-up row.
         label_weight: Of a discriminator that infers it from the made-up label alone. The published
             method has none, which is 0.
+        select: Keep the checkpoint of the last phase whose table makes the best classifier of the
+            training rows. The published method keeps the last.
     """
 
     abilities = frozenset({Ability.GENERATES})
@@ -43,6 +47,7 @@ class FairGAN(Baseline):
         device: str = "auto",
         fairness_weight: float = 1.0,
         label_weight: float = 40.0,
+        select: bool = True,
     ) -> None:
         super().__init__(sensitive_attribute=sensitive_attribute, seed=seed)
         for option, value, choices in [("schedule", schedule, SCHEDULES), ("device", device, DEVICES)]:
@@ -53,12 +58,13 @@ class FairGAN(Baseline):
         self.device = device
         self.fairness_weight = fairness_weight
         self.label_weight = label_weight
+        self.select = select
 
     def fit(self, dataset: BinaryLabelDataset) -> "FairGAN":
         groups, weights = self._learn_groups(dataset), dataset.instance_weights
         self._variables, cells = encode(*self._columns_to_learn(dataset))
         with borrowed_torch_generator(self.seed):
-            self._generator = self._training(
+            training = self._training(
                 np.column_stack([cells, outcomes_of(dataset)]),
                 groups,
                 weights,
@@ -66,26 +72,37 @@ class FairGAN(Baseline):
                 noise=torch.Generator(self._chosen_device()).manual_seed(self.seed),
                 fairness_weight=self.fairness_weight,
                 label_weight=self.label_weight,
-            ).run()
+            )
+            checkpoints = list(training.checkpoints())
         self._shares = np.bincount(groups, weights) / weights.sum()
         self._template = _without_rows(dataset)
         self._rng, self._generated = np.random.default_rng(self.seed), 0
+        self._generator = checkpoints[-1]
+        if self.select and len(checkpoints) > 1:
+            # The players circle each other, so the last generator is no better than any other.
+            rows = min(len(groups), SAMPLE_ROWS)
+            merits = [merit(self._sample(each, rows), dataset, self.sensitive_attribute) for each in checkpoints]
+            self._generator = checkpoints[int(np.argmax(merits))]
         return self
 
     def generate(self, rows: int) -> BinaryLabelDataset:
         """New rows at each call, with the groups in their training shares."""
-        groups = self._rng.choice(len(self._groups), require_count("rows", rows), p=self._shares)
+        dataset = self._sample(self._generator, require_count("rows", rows))
+        dataset.instance_names = [f"generated-{self._generated + number}" for number in range(rows)]
+        self._generated += rows
+        return dataset
+
+    def _sample(self, generator: Generator, rows: int) -> BinaryLabelDataset:
+        groups = self._rng.choice(len(self._groups), rows, p=self._shares)
         noise = torch.Generator().manual_seed(int(self._rng.integers(2**63)))
         with torch.no_grad():
-            cells = self._generator(torch.eye(len(self._groups))[groups], noise).double().numpy()
+            cells = generator(torch.eye(len(self._groups))[groups], noise).double().numpy()
         table = decode(self._variables, cells)
 
         dataset = copy.copy(self._template)
         dataset.features = np.empty((rows, len(dataset.feature_names)))
         dataset.protected_attributes = np.column_stack([table, self._groups[groups]])[:, self._protected_positions]
         dataset.instance_weights = np.ones(rows)
-        dataset.instance_names = [f"generated-{self._generated + number}" for number in range(rows)]
-        self._generated += rows
         others = table[:, : sum(name != self.sensitive_attribute for name in dataset.feature_names)]
         outcomes = cells[:, -1] > 0.5
         return with_outcomes(self._with_features(dataset, others), outcomes, outcomes)

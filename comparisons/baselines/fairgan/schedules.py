@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 SCHEDULES = ("short", "published")
-SHORT_STEPS = 2000
+SHORT_STEPS = 1500
 SHORT_MAX_EPOCHS = 150
 
 

@@ -1,14 +1,19 @@
 """FairGAN's three phases. No step reads a value back from the device."""
 
+import copy
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ...columns import Floats, Integers
-from ..networks import Batches, adam, balancing_weights, descend, perceptron, set_rate
+from ..networks import Batches, adam, balancing_weights, descend, perceptron
 from .players import CODE_WIDTH, JUDGE_WIDTHS, Generator, RealityJudge
 from .schedules import Schedule
 
+CHECKPOINTS = 20
+MIN_INTERVAL = 75
 RATE = 1e-3
 AUTOENCODER_RATE = 3e-3
 SMALL_JUDGE_RATE = 2e-2  # A judge of one number has few weights, and each has far to go.
@@ -55,15 +60,16 @@ class Training:
         self.label_optimizer = adam([self.label_judge], SMALL_JUDGE_RATE)
         self._add_players()
 
-    def run(self) -> Generator:
+    def checkpoints(self) -> Iterator[Generator]:
+        """Train, giving copies of the generator, on the CPU, at even intervals of the last phase."""
         self._pretrain_decoder()
         for _ in range(self.schedule.realism):
             self._step(fair=False)
-        for step in range(self.schedule.fairness):
-            # At a steady rate the players circle each other, and the result depends on where they stop.
-            set_rate(self.generator_optimizer, RATE * min(1, 2 * (1 - step / self.schedule.fairness)))
+        interval = max(MIN_INTERVAL, self.schedule.fairness // CHECKPOINTS)
+        for steps_left in reversed(range(self.schedule.fairness)):
             self._step(fair=True)
-        return self.generator.cpu().eval()
+            if steps_left % interval == 0:
+                yield copy.deepcopy(self.generator).cpu().eval()
 
     def _add_players(self) -> None:
         """For variants."""
