@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..datasets.reading.cells import Cells
+import numpy as np
+import pandas as pd
+
+from ..datasets.reading.cells import BadCell, Cells
 from ..datasets.reading.text import match_name, tidy
 from ..table.messages import warn
 
@@ -45,6 +48,11 @@ def require_output(out: Path, *inputs: Path) -> None:
         raise ValueError(f"--out {str(out)!r} is in a folder that does not exist. Create it first.")
     if not os.access(target.parent, os.W_OK):
         raise ValueError(f"--out {str(out)!r} is in a folder that you may not write to.")
+
+
+def require_filled(cells: Cells, values: pd.Series, advice: str) -> None:
+    for row in np.flatnonzero(values.isna())[:1]:
+        raise cells.explain(BadCell(cells.codes[row], advice))
 
 
 def warn_of_personal_ids(cells: Cells) -> None:

@@ -17,7 +17,7 @@ from ..datasets.reading.text import find_columns
 from ..sklearn import GANSan
 from ..sklearn.base import Twin
 from ..table.messages import listing
-from .arguments import Columns, require_output, split_names, warn_of_personal_ids
+from .arguments import Columns, require_filled, require_output, split_names, warn_of_personal_ids
 from .schema import ColumnSchema, Schema
 from .spelling.numbers import Precision
 from .spelling.styles import TextStyle
@@ -82,6 +82,9 @@ def _read(file: TableFile, options: FileOptions, roles: Roles, label: str | None
     contents = Contents.read(file, options, roles)
     if roles.id is not None:
         warn_of_personal_ids(contents.cells[roles.id])
+    if label is not None:
+        advice = "but fit needs a label in every row. Fill it in, remove the row, or leave out --label."
+        require_filled(contents.cells[label], contents.frame[label], advice)
     columns = {name: _describe(contents.cells[name], kind, options) for name, kind in contents.kinds.items()}
     encoding = file.dialect.encoding if isinstance(file, DelimitedFile) else None
     schema = Schema(columns, label, roles.id, tuple(roles.drop), options.missing, encoding, delimiter_of(file))

@@ -1,5 +1,6 @@
 """The columns of a file to transform, matched to those of the model and read as they were at fit."""
 
+import difflib
 from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ class Inputs:
     Attributes:
         sources: The file's name for each of the model's columns.
         kinds: By the file's names, as are `first_cells`, `label` and `id`.
+        kept: The id and the label, unless they are absent or dropped.
     """
 
     file: TableFile
@@ -34,6 +36,7 @@ class Inputs:
     first_cells: dict[str, Cells]
     label: str | None
     id: str | None
+    kept: list[str]
 
     @classmethod
     def match(cls, file: TableFile, options: FileOptions, schema: Schema, columns: Columns) -> "Inputs":
@@ -68,7 +71,8 @@ class Inputs:
             cells = first_cells[label]
             known = schema.columns.get(schema.label or "")
             kinds[label] = interpreter.adapt(cells, known.kind) if known else interpreter.infer(cells)
-        return cls(file, options.missing, sources, kinds, first_cells, label, id)
+        kept = [name for name in (id, label) if name is not None and name not in dropped]
+        return cls(file, options.missing, sources, kinds, first_cells, label, id, kept)
 
     def values(self, cells: Cells) -> pd.Series:
         """A column as the method takes it."""
@@ -92,7 +96,8 @@ def _find_sources(file: TableFile, names: Collection[str]) -> dict[str, str]:
     found = {name: name if name in file.headings else match_name(name, free) for name in names}
     if absent := [name for name, source in found.items() if source is None]:
         spare = [heading for heading in free if heading not in found.values()]
-        advice = f" It has {listing(spare)}: rename any that is meant." if spare else ""
+        nearest = difflib.get_close_matches(absent[0], spare, n=1) or spare
+        advice = f" It has {listing(nearest)}: if that is meant, rename it." if spare else ""
         raise ValueError(f"{file.path.name} lacks {listing(absent)}, which the model needs.{advice}")
     return {name: source for name, source in found.items() if source is not None}
 

@@ -36,6 +36,10 @@ class Output:
 
     def cells(self, values: pd.Series, changed: Bools, original: Cells) -> Cells:
         copies = self.heading.source is not None
+        if isinstance(self.kind, Numbers):
+            numbers = values.to_numpy(float, na_value=np.nan, copy=True)
+            numbers[changed] = self.precision.round(numbers[changed])
+            values = pd.Series(numbers)
         codes, distinct = pd.factorize(values[changed] if copies else values, use_na_sentinel=False)
         spelt = self.spell(from_method(distinct, self.kind))
         if not copies:

@@ -26,7 +26,6 @@ REWORDINGS = {
     "pass others as test=": "audit others",
     "make it the index": "name it in --id",
     "its own index or instance name": "its own id",
-    "or pass no label": "or leave out --label",
     ", for example with pandas.cut": "",
 }
 COUNTS = re.compile(r"(?<![^ ])\d+(?= )")
@@ -50,12 +49,14 @@ class Terminal:
 
     def progress(self, transient: bool = False) -> Progress:
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-        hidden = transient and not self._console.is_terminal
-        return Progress(*columns, console=self._console, transient=transient, disable=hidden, refresh_per_second=2)
+        return Progress(*columns, console=self._console, transient=transient, refresh_per_second=2)
 
     @contextmanager
     def working(self, task: str) -> Iterator[None]:
         """A clock, on a terminal, for work whose length is unknown."""
+        if not self._console.is_terminal:
+            yield
+            return
         with self.progress(transient=True) as progress:
             progress.add_task(task, total=None)
             yield

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from aif360_gansan import PercentileEquivalence
-from aif360_gansan.cli import main, transforming
+from aif360_gansan.cli import main
+from aif360_gansan.cli.repair import Repair
 from aif360_gansan.datasets import from_frame
 from tests.people import people, save
 
@@ -83,11 +84,17 @@ def test_files_that_do_not_suit_the_model(shell):
     for advice, later in {
         "lacks 'sex', which the model needs. It has 'gender'": table.rename(columns={"sex": "gender"}),
         "unknown group 'Other'": table.assign(sex="Other"),
+        "Row 2 has '?' in column 'sex'": table.assign(sex="?"),
         "no column 'person'": table.drop(columns="person"),
         "Row 2 has nothing in column 'person'": table.assign(person=None),
     }.items():
         save(Path("in.csv"), later)
         assert advice in shell.refusal("transform m.gansan in.csv --out fair.csv")
+
+
+def test_a_row_without_a_label_is_named(shell):
+    save(Path("people.csv"), people().replace({"income": {">50K": ""}})[people()["income"].eq(">50K").idxmax() :])
+    assert "Row 2 has nothing in column 'income'" in shell.refusal(f"{FIT} --sensitive sex --label income")
 
 
 def test_a_model_of_aif360_datasets_is_refused(shell):
@@ -101,7 +108,7 @@ def test_a_model_of_aif360_datasets_is_refused(shell):
 def test_being_told_to_stop_leaves_no_draft(shell, monkeypatch):
     shell.fit()
     before = folder()
-    monkeypatch.setattr(transforming.Repair, "__call__", lambda *_: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr(Repair, "__call__", lambda *_: signal.raise_signal(signal.SIGTERM))
     shell(f"{TRANSFORM} --out fair.csv", code=130)
     assert folder() == before
 

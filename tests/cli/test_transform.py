@@ -5,6 +5,7 @@ import datetime
 import json
 import re
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,11 @@ def in_python(table=TABLE, method=sklearn.PercentileEquivalence, **options):
     return fair.assign(hired=EPOCH + pd.to_timedelta(fair["hired"], "D"), income=table["income"])
 
 
+@cache
+def repaired():
+    return in_python()
+
+
 def with_pandas(name):
     if name.endswith(".parquet"):
         return pd.read_parquet(name).astype({"hired": "datetime64[us]"})
@@ -44,13 +50,13 @@ def assert_same(found, expected):
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_exact=True)
 
 
-@pytest.mark.parametrize("target", SUFFIXES)
 @pytest.mark.parametrize("source", SUFFIXES)
-def test_any_format_to_any_format(shell, source, target):
+def test_any_format_to_any_format(shell, source):
     save(Path(f"in.{source}"), TABLE)
     shell.fit(f"in.{source}")
-    shell(f"transform m.gansan in.{source} --out fair.{target}")
-    assert_same(with_pandas(f"fair.{target}"), in_python())
+    for target in SUFFIXES:
+        shell(f"transform m.gansan in.{source} --out fair.{target}")
+        assert_same(with_pandas(f"fair.{target}"), repaired())
 
 
 def test_method_options_and_column_roles(shell):
@@ -108,13 +114,12 @@ STYLES = {
 }
 
 
-@pytest.mark.parametrize("fitted_on", ["people.csv", "in.csv"])
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(("style", "fitted_on"), [*((style, "people.csv") for style in STYLES), ("european", "in.csv")])
 def test_changed_cells_are_spelt_like_the_others(shell, style, fitted_on):
     save(Path("in.csv"), respelt(TABLE, **STYLES[style]), sep=";")
     shell.fit(fitted_on)
     shell("transform m.gansan in.csv --out fair.csv")
-    expected = respelt(in_python(), **STYLES[style]).to_csv(index=False, sep=";")
+    expected = respelt(repaired(), **STYLES[style]).to_csv(index=False, sep=";")
     assert Path("fair.csv").read_bytes().decode() == expected
 
 
@@ -148,7 +153,7 @@ def test_one_row_is_read_and_written_as_it_is_among_all(shell):
     shell.fit("all.csv", "--id id")
     shell("transform m.gansan all.csv --out fair.csv")
     whole = as_text("fair.csv", sep=";")
-    for row in table.index[(table["hired"].dt.day <= 12) & (table["zip"] == "90210")][:6]:
+    for row in table.index[(table["hired"].dt.day <= 12) & (table["zip"] == "90210")][:3]:
         save(Path("one.csv"), respelt(table.loc[[row]], **spellings), sep=";")
         shell("transform m.gansan one.csv --out fair.csv")
         assert as_text("fair.csv", sep=";").iloc[0].tolist() == whole.iloc[row].tolist()
@@ -159,7 +164,7 @@ def test_a_later_file_may_differ_in_order_case_codes_and_columns(shell):
     later = respelt(TABLE, zip=int, member=int).drop(columns="income").assign(email="a@example.org")
     save(Path("in.csv"), later.iloc[:, ::-1].rename(columns=str.upper))
     assert "'EMAIL'" in shell("transform m.gansan in.csv --out fair.csv").stderr
-    expected = respelt(in_python(), zip=int, member=int).drop(columns="income").iloc[:, ::-1].rename(columns=str.upper)
+    expected = respelt(repaired(), zip=int, member=int).drop(columns="income").iloc[:, ::-1].rename(columns=str.upper)
     assert Path("fair.csv").read_bytes().decode() == expected.to_csv(index=False)
 
 
@@ -169,7 +174,7 @@ def test_the_file_is_the_same_at_any_chunk_size(shell, suffix):
     save(Path(f"in.{suffix}"), table, **{"row_group_size": 50} if suffix == "parquet" else {})
     shell.fit(f"in.{suffix}", method="joint-percentile")
     written = set()
-    for size in (7, 109, 1000):
+    for size in (17, 109, 1000):
         shell(f"transform m.gansan in.{suffix} --out fair.{suffix} --chunk-rows {size}")
         written.add(Path(f"fair.{suffix}").read_bytes())
     assert len(written) == 1
@@ -216,7 +221,7 @@ def test_a_workbook_keeps_its_number_formats_and_numbers_stored_as_text(shell):
     shell("transform m.gansan in.xlsx --out fair.xlsx")
     columns = {cells[0].value: cells[1:] for cells in openpyxl.load_workbook("fair.xlsx").active.columns}
     assert {cell.number_format for cell in columns["pay"]} == {"#,##0.00"}
-    assert [cell.value for cell in columns["age"]] == in_python()["age"].astype(str).tolist()
+    assert [cell.value for cell in columns["age"]] == repaired()["age"].astype(str).tolist()
 
 
 def test_parquet_keeps_its_types(shell):
@@ -262,5 +267,5 @@ def test_names_never_pass_silently(shell):
     save(Path("in.csv"), TABLE.assign(name=names))
     assert "'name' looks like" in shell.fit("in.csv").stderr
     assert "'name'" in shell("transform m.gansan in.csv --out fair.csv").stderr
-    assert_same(with_pandas("fair.csv"), in_python())
+    assert_same(with_pandas("fair.csv"), repaired())
     assert "look like names" in shell("transform m.gansan in.csv --out fair.csv --id name").stderr

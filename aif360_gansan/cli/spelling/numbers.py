@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class NumberStyle:
     negative: str = "-#"
 
     def write(self, value: float) -> str:
+        if value >= 0 and value.is_integer() and value < 10**FLOAT_DIGITS and self._is_bare:
+            return str(int(value))
         size, power = abs(value), ""
         if "%" in self.positive:
             size = float(Decimal(repr(size)).scaleb(2))
@@ -69,6 +72,11 @@ class NumberStyle:
         negative = max(surrounds[True], key=surrounds[True].__getitem__, default=negative)
         for decimals, group, width, power in sorted(set(styles)):
             yield NumberStyle(self.decimal, decimals, group, width, power, positive, negative)
+
+    @cached_property
+    def _is_bare(self) -> bool:
+        """Whether whole numbers are just their digits, which is common enough to be worth a short cut."""
+        return self == NumberStyle(self.decimal, negative=self.negative)
 
     def with_decimal(self, mark: str) -> "NumberStyle":
         return replace(self, decimal=mark, group=self.decimal if self.group == mark else self.group)

@@ -1,11 +1,10 @@
 """Writing CSV and TSV."""
 
-import csv
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ...datasets.reading.cells import TableFile, as_objects
 from ...datasets.reading.delimited import DelimitedFile, Dialect
@@ -18,14 +17,15 @@ FORMULA = re.compile(r"\s*(=|[+\-@].*\w)", re.DOTALL)
 
 def write_delimited(path: Path, headings: Sequence[Heading], chunks: Chunks, source: TableFile) -> None:
     dialect = output_dialect(path, source)
+    field = partial(_field, dialect, len(headings) == 1)
     with path.open("w", encoding=dialect.encoding, newline="") as file:
-        quoting: Any = csv.QUOTE_ALL if dialect.quotes_all else csv.QUOTE_MINIMAL
-        writer = csv.writer(file, delimiter=dialect.delimiter, lineterminator=dialect.line_end, quoting=quoting)
         try:
-            writer.writerow([_guarded(str(heading.text)) for heading in headings])
+            file.write(dialect.delimiter.join(field(str(heading.text)) for heading in headings) + dialect.line_end)
+            # Quoting each distinct cell once is several times faster than `csv.writer`, which looks at every cell.
             for chunk in chunks:
-                columns = [as_objects([*map(_guarded, cells.distinct)])[cells.codes].tolist() for cells in chunk]
-                writer.writerows(zip(*columns, strict=True))
+                columns = [as_objects([*map(field, cells.distinct)])[cells.codes].tolist() for cells in chunk]
+                file.write(dialect.line_end.join(map(dialect.delimiter.join, zip(*columns, strict=True))))
+                file.write(dialect.line_end)
         except UnicodeEncodeError as error:
             raise ValueError(
                 f"The output needs {error.object[error.start : error.end]!r}, which {dialect.encoding} does not have. "
@@ -43,5 +43,10 @@ def output_dialect(path: Path, source: TableFile) -> Dialect:
     return dialect
 
 
-def _guarded(cell: str) -> str:
-    return f"'{cell}" if FORMULA.match(cell) and not figure_parts(cell) else cell
+def _field(dialect: Dialect, is_alone: bool, cell: str) -> str:
+    if cell.isalnum() and not dialect.quotes_all:
+        return cell
+    if FORMULA.match(cell) and not figure_parts(cell):
+        cell = f"'{cell}"
+    needs_quotes = any(special in cell for special in (dialect.delimiter, '"', "\r", "\n")) or (is_alone and not cell)
+    return '"' + cell.replace('"', '""') + '"' if needs_quotes or dialect.quotes_all else cell

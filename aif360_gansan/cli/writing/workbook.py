@@ -20,7 +20,7 @@ GENERAL = "General"
 
 def write_workbook(path: Path, headings: Sequence[Heading], chunks: Chunks, source: TableFile) -> None:
     book, n_rows = Workbook(write_only=True), 0
-    shown = source.number_formats() if isinstance(source, WorkbookFile) else {}
+    shown = source.number_formats if isinstance(source, WorkbookFile) else {}
     formats = [shown.get(heading.source or "", GENERAL) for heading in headings]
     with closing(book.create_sheet(source.sheet if isinstance(source, WorkbookFile) else None)) as sheet:
         sheet.append([_cell(sheet, heading.text, GENERAL) for heading in headings])

@@ -1,17 +1,19 @@
 """What text files and spreadsheets share: rows of cells, of which only some are data."""
 
 import re
+from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...table.arrays import Ints
 from ...table.messages import warn
-from .cells import Cells, Chunk, Objects
+from .cells import Cells, Chunk, as_objects
 from .header import Header, NumberedRow, Row
 from .text import fold, is_blank, tidy
 
@@ -32,19 +34,18 @@ class Grid:
         self._width = max(self._header.positions.values()) + 1
 
     def chunks(self, size: int) -> Generator[Chunk, None, None]:
-        first, cells = self._header.row, self._header.cells
-        with closing(self._filled_rows()) as rows:
-            # Files that were joined end to end repeat their header.
-            data = (numbered for numbered in rows if numbered[0] > first and numbered[1] != cells)
-            held = list(islice(data, size + MOST_FOOTER_ROWS + 1))
-            while len(held) > size + MOST_FOOTER_ROWS:
-                yield self._chunk(held[:size])
-                held = [*held[size:], *islice(data, size)]
-        held = self._without_footer(held)
-        if not held:
-            raise ValueError(f"{self.path.name} has column names but no rows.")
-        for start in range(0, len(held), size):
-            yield self._chunk(held[start : start + size])
+        width = self._width
+        with closing(self._data_rows()) as rows:
+            while True:
+                # One flat list: kept as lists, the rows would cost the garbage collector more than parsing does.
+                numbers: list[int] = []
+                cells: list[Any] = []
+                for number, row in islice(rows, size):
+                    numbers.append(number)
+                    cells += row if len(row) == width else self._fitted(number, row)
+                if not numbers:
+                    return
+                yield Chunk(np.array(numbers), partial(self._column, cells, np.array(numbers)))
 
     def _rows(self) -> Generator[Row, None, None]:
         raise NotImplementedError
@@ -59,8 +60,22 @@ class Grid:
                 if not all(map(is_blank, numbered[1])):
                     yield numbered
 
+    def _data_rows(self) -> Generator[NumberedRow, None, None]:
+        first, names = self._header.row, self._header.cells
+        held: deque[NumberedRow] = deque()
+        with closing(self._filled_rows()) as rows:
+            for numbered in rows:
+                # Files that were joined end to end repeat their header.
+                if numbered[0] > first and numbered[1] != names:
+                    held.append(numbered)
+                    if len(held) > MOST_FOOTER_ROWS:
+                        yield held.popleft()
+        if not held:
+            raise ValueError(f"{self.path.name} has column names but no rows.")
+        yield from self._without_footer(list(held))
+
     def _without_footer(self, rows: list[NumberedRow]) -> list[NumberedRow]:
-        for _ in range(min(MOST_FOOTER_ROWS, len(rows) - 1)):
+        for _ in range(len(rows) - 1):
             number, row = rows[-1]
             filled = [cell for cell in row if not is_blank(cell)]
             is_note = len(filled) == 1 and len(self.headings) >= FEWEST_COLUMNS_FOR_NOTES
@@ -71,15 +86,8 @@ class Grid:
             rows = rows[:-1]
         return rows
 
-    def _chunk(self, numbered: list[NumberedRow]) -> Chunk:
-        width = self._width
-        cells = np.empty((len(numbered), width), dtype=object)
-        cells[:] = [row if len(row) == width else self._fitted(number, row) for number, row in numbered]
-        rows = np.array([number for number, _ in numbered])
-        return Chunk(rows, partial(self._column, cells, rows))
-
-    def _column(self, cells: Objects, rows: Ints, name: str) -> Cells:
-        return Cells.of(name, cells[:, self._header.positions[name]], rows)
+    def _column(self, cells: list[Any], rows: Ints, name: str) -> Cells:
+        return Cells.of(name, as_objects(cells[self._header.positions[name] :: self._width]), rows)
 
     def _fitted(self, number: int, row: Row) -> Row:
         if len(row) < self._width:

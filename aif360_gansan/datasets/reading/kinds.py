@@ -26,7 +26,8 @@ LEADING_ZERO = re.compile(r"\s*0\d+\s*")
 # Up to this many different numbers, words among them make the column a category: 0, 1, 2, "3+".
 MOST_NUMBERS_AMONG_WORDS = 12
 NOT_A_VALUE = {
-    Numbers: "which is not a finite number. Correct it, list it in --missing, or make the column --categorical.",
+    Numbers: "which is not a finite number. Correct it or list it in --missing, or else name the column in "
+    "--categorical or --drop.",
     Dates: "which is not a date like the others. Correct it, list it in --missing, or set --date-format.",
 }
 
@@ -62,8 +63,10 @@ class Interpreter:
 
     def infer(self, cells: Cells, categorical: bool = False, numeric: bool = False) -> Kind:
         present = ~are_missing(cells.distinct, self.options.missing, among_figures=True)
-        is_code = any(isinstance(cell, str) and LEADING_ZERO.fullmatch(cell) for cell in cells.distinct)
         is_number = self.marks.readable(cells.name)
+        figures = cells.distinct[is_number & present]
+        has_zeros = any(isinstance(cell, str) and LEADING_ZERO.fullmatch(cell) for cell in figures)
+        is_code = has_zeros and all(tidy(cell).isdigit() for cell in figures)
         if numeric or (not is_code and _prevail(is_number, present, cells, strictly=categorical)):
             return self._numbers(cells, None)
         if not categorical and (dates := self._dates(cells, present, None)):

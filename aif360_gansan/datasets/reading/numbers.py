@@ -23,7 +23,7 @@ DIGITS = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}(?P<group>[{other}' ])(?:(?:\d{{3}}(?P=group))*|(?:\d\d,)+)\d{{3}})(?:[{mark}]\d*)?"
     )
-    for mark, other in (MARKS, MARKS[::-1])
+    for mark, other in [(".", ","), (",", ".")]
 }
 PLAIN = {mark: re.compile(rf" *-?\d+(?:[{mark}]\d+)? *", re.ASCII) for mark in MARKS}
 TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": "'"})

@@ -1,9 +1,11 @@
 """Excel workbooks."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,9 @@ from zlib import error as ZlibError
 
 import openpyxl
 
+from ...table.arrays import Ints
 from ...table.messages import listing, warn
+from .cells import Cells, as_objects
 from .grid import ROWS_TO_FIND_HEADER, Grid
 from .header import Row
 from .options import FileOptions
@@ -20,6 +24,8 @@ from .text import is_blank, match_name
 
 # What openpyxl lets through from a damaged archive or its XML.
 DAMAGE = (BadZipFile, ZlibError, EOFError, KeyError, IndexError, SyntaxError, TypeError, ValueError)
+# The number format with which a sheet shows the number 1234 as the code 01234.
+LEADING_ZEROS = re.compile("000+")
 
 
 class WorkbookFile(Grid):
@@ -32,12 +38,13 @@ class WorkbookFile(Grid):
             visible = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
         self.sheet = _first_table(sizes, visible, path) if options.sheet is None else _named(list(sizes), options.sheet)
         super().__init__(path)
+        self.number_formats = self._number_formats()
 
     def count_rows(self) -> int | None:
         with self._book(results=True) as book:
             return book[self.sheet].max_row
 
-    def number_formats(self) -> dict[str, str]:
+    def _number_formats(self) -> dict[str, str]:
         """How most of each column's first cells are shown."""
         with closing(self._cells(results=True)) as rows:
             body = list(islice(rows, self._header.row, self._header.row + ROWS_TO_FIND_HEADER))
@@ -46,6 +53,13 @@ class WorkbookFile(Grid):
             for name, at in self._header.positions.items()
         }
         return {name: counts.most_common(1)[0][0] for name, counts in formats.items() if counts}
+
+    def _column(self, cells: list[Any], rows: Ints, name: str) -> Cells:
+        column, shown = super()._column(cells, rows, name), self.number_formats.get(name, "")
+        if not LEADING_ZEROS.fullmatch(shown):
+            return column
+        codes = [str(cell).zfill(len(shown)) if isinstance(cell, int) else cell for cell in column.distinct]
+        return replace(column, distinct=as_objects(codes))
 
     def _rows(self) -> Generator[Row, None, None]:
         # openpyxl gives formulas or their results, never both. The second reading starts at the first formula.
