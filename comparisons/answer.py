@@ -102,7 +102,11 @@ def _doubts(run: Run, attacked: list[MethodSummary], hiding: list[MethodSummary]
         for method in attacked
         if method not in hiding and all(result.ber_high >= run.limits.hidden_ber for result in method.succeeded)
     ]
-    return doubts + (f" For {_names(undecided)} there are too few test rows to tell." if undecided else "")
+    if undecided:
+        return f"{doubts} For {_names(undecided)} there are too few test rows to tell."
+    if not hiding and attacked[0].estimate(BER).high >= bar:
+        return f" Its 95% interval does reach {bar:.3g}, the least that counts as hiding."
+    return doubts
 
 
 def _cost(summary: Summary, candidates: list[MethodSummary]) -> Iterator[str]:

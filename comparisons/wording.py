@@ -1,5 +1,6 @@
 """Small pieces of prose."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -14,6 +15,15 @@ def in_words(items: Iterable[object], most: int | None = None) -> str:
         texts[most:] = [f"{len(texts) - most} more"]
     *others, last = texts
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def name_parts(name: str) -> list[str]:
+    """Split where a long name may wrap: at its punctuation, and between the words of a class's name.
+
+    >>> name_parts("my.module:SomeRepair[alpha=0.5]")
+    ['my.', 'module:', 'Some', 'Repair', '[alpha=0.5]']
+    """
+    return [part for part in re.split(r"(?=\[)|(?<=[,:_])|(?<=\.)(?=\D)|(?<=[a-z]{3})(?=[A-Z])", name) if part]
 
 
 def printable(text: str) -> str:

@@ -12,9 +12,10 @@ def figure(measure: Measure, found: Estimate, signs: str = "", *, signed: bool =
     if not found.folds:
         return Cell(DASH)
     mean, low, high = (measure.format(value, signed=signed) for value in (found.mean, found.low, found.high))
-    if found.folds < 2 or low == high:
+    low = low.lstrip("<")
+    if found.folds < 2 or low == high or high.startswith("<"):
         return Cell(mean, signs=signs)
-    return Cell(mean, f"{low} to {high}" if signed or found.low < 0 else f"{low.lstrip('<')}{DASH}{high}", signs)
+    return Cell(mean, f"{low} to {high}" if signed or found.low < 0 else f"{low}{DASH}{high}", signs)
 
 
 def mean_cell(method: MethodSummary, measure: Measure, signs: str = "") -> Cell:

@@ -1,12 +1,10 @@
 """The report as a web page."""
 
-import re
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..store import FORMAT
-from ..wording import printable
+from ..wording import name_parts, printable
 from .charts.looks import looks
 from .document import Document
 
@@ -30,10 +28,5 @@ def _without_controls(value: object) -> object:
 
 
 def _breakable(name: str) -> Markup:
-    """A long name wraps at its punctuation before it wraps inside a word."""
-    parts = (
-        re.split(r"(?=\[)|(?<=[,:_])|(?<=\.)(?=\D)|(?<=[a-z]{3})(?=[A-Z])", printable(name))
-        if len(name) > 12
-        else [printable(name)]
-    )
-    return Markup("<wbr>").join(escape(part) for part in parts if part)
+    parts = name_parts(printable(name)) if len(name) > 12 else [printable(name)]
+    return Markup("<wbr>").join(map(escape, parts))

@@ -80,7 +80,7 @@ def _view(summary: Summary, view: View) -> dict[str, Any]:
 
 
 def _result(summary: Summary, view: View, method: MethodSummary) -> dict[str, Any]:
-    result = {
+    result: dict[str, Any] = {
         "method": method.name,
         "absence": method.absence or None,
         "marks": method.marks,

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..measures import DASH, MINUS
 from ..store import FORMAT
-from ..wording import printable
+from ..wording import name_parts, printable
 from .document import Document, Table
 
 # What starts markup anywhere in a line, on GitHub too: there `$` is maths, `@` a mention and `:smile:` a picture.
@@ -16,8 +16,7 @@ MARKDOWN_INLINE = re.compile(r"[\\`*_\[\]<>|&~$#@^]|:(?=\S)|(?<=www)\.")
 MARKDOWN_LINE_START = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
 LATEX = str.maketrans(
     {
-        **{letter: f"\\{letter}" for letter in "&%$#{}"},
-        "_": r"\_\allowbreak{}",
+        **{letter: f"\\{letter}" for letter in "&%$#{}_"},
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -25,12 +24,12 @@ LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
         '"': r"\textquotedbl{}",
         # After `\\` or `\item`, these would be read as the command's options.
         "[": "{[}",
         "]": "{]}",
         "*": "{*}",
-        DASH: "--",
         MINUS: "$-$",
     }
 )
@@ -38,6 +37,7 @@ LATEX = str.maketrans(
 BEYOND_PDFLATEX = re.compile(r"[^\x00-\xffĀ-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž]")
 # More figures than this do not fit across a page.
 MOST_LATEX_COLUMNS = 12
+LONGEST_UNBROKEN_WORD = 10
 
 
 def render_markdown(document: Document) -> str:
@@ -63,9 +63,15 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_latex(text: str) -> str:
+    return " ".join(map(_latex_word, printable(text).split(" ")))
+
+
+def _latex_word(word: str) -> str:
+    parts = name_parts(word) if len(word) > LONGEST_UNBROKEN_WORD else [word]
     # Doubled, these would join into dashes and quotation marks, and a flag could not be typed from the page.
-    pieces = re.split(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)", printable(text))
-    return "{}".join(piece.translate(LATEX) for piece in pieces)
+    return r"\allowbreak{}".join(
+        re.sub(r"([-,])(?=\1)", r"\1{}", part.translate(LATEX)).replace(DASH, "--") for part in parts
+    )
 
 
 def _templates(escape: Callable[[str], str]) -> Environment:

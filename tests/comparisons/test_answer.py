@@ -43,6 +43,7 @@ def test_a_flattered_result_appears_only_as_left_out(mark):
         ([folds("a", ber=0.1), folds("b", ber=0.44)], "No method is shown to hide sex. The closest is b"),
         ([folds("a", ber_high=0.49), folds("b", ber=0.4, ber_high=0.51)], "For b there are too few test rows"),
         ([folds("a", ber=[0.44, 0.47, 0.5]), folds("b", ber=0.49)], "For a the 95% interval reaches below 0.45"),
+        ([folds("a", ber=[0.41, 0.44, 0.47])], "Its 95% interval does reach 0.45"),
         ([folds("a", ber=0.5, accuracy=0.69)], "commonest label does as well (0.752)"),
         ([folds("a", ber=0.5, **NO_DAMAGE)], "a gives accuracy 0.800"),
         ([folds("a", **NO_ROWS)], "none has an attacker's error"),

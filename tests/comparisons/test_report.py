@@ -129,6 +129,12 @@ def test_a_few_methods_are_named_in_the_plots_and_dollars_are_not_maths():
     assert dict(matplotlib.rcParams) == before
 
 
+def test_a_plot_says_when_its_intervals_are_too_wide_to_draw(reports):
+    noisy = render_reports(run_of(folds("a", accuracy=[0.7, 0.8, 0.9])))
+    assert "intervals (Accuracy) would span" in section(noisy, "trade-offs")
+    assert "would span" not in section(reports, "trade-offs")
+
+
 def test_a_mark_of_one_classifier_stays_on_its_own_figures():
     groups = folds("a"), folds("a", classifier="svm", marks=(Mark.COLLAPSED,))
     table = Page(section(render_reports(run_of(*groups, classifiers=("gb", "svm"))), "scenarios"))
@@ -205,6 +211,7 @@ def test_the_latex_compiles_and_fits_the_page(reports, tmp_path):
         (run_of(folds("a", classifier="own", **NO_ROWS), scenarios=("s1", "all-25")), "itself a classifier"),
         (run_of(folds("unaware", cells_changed=0, categorical_cells_changed=0, fit_seconds=0)), "Cells changed"),
         (run_of(folds("a", ber=0.66, fit_seconds=float("inf")), hidden_ber=2 / 3), "0.667 is blind guessing"),
+        (run_of(folds("a", fit_cpu_seconds=0.5, transform_cpu_seconds=0.1)), "well above CPU time for a"),
         (run_of(folds("a", machine=["one", "two", "two"])), "different machines (one and two)"),
         (run_of(folds("a\x00\ud800\rb", warnings="Careful | Slow"), sensitive="s\x1b"), "a   b warned: Slow"),
     ],

@@ -26,7 +26,7 @@ def label_marks(axes: Axes, marks: dict[MethodSummary, tuple[float, float]], tak
     boxes = np.vstack([np.hstack([centres - MARK_RADIUS, centres + MARK_RADIUS]), *taken])
     for method, centre in zip(marks, centres, strict=True):
         text = method.label if named else f"{method.number}{method.signs}"
-        box, distance = _free_box(centre, len(text) * LETTER_WIDTH, boxes, axes.bbox.extents)
+        box, distance = _free_box(centre, len(text) * LETTER_WIDTH, boxes, np.array(axes.bbox.extents))
         boxes = np.vstack([boxes, box])
         if distance > DISTANCES[0]:
             _lead(axes, method, centre, np.clip(centre, box[:2], box[2:]))

@@ -1,7 +1,8 @@
 """The trade-off plots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import isfinite, nan
+from statistics import median
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,6 +10,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from ...answer import CHOSEN, HIDING_MARGIN
 from ...dominance import pareto_front
+from ...intervals import Estimate
 from ...measures import ACCURACY, BER, CATEGORICAL_CELLS, CELLS, GAP, Measure
 from ...views import MethodSummary, Summary
 from ...wording import in_words
@@ -64,10 +66,16 @@ def _scatter(
         if front := sorted(marks[method] for method in pareto_front(list(marks), hidden, (x, y))):
             axes.step(*zip(*front, strict=True), where="post", color="#c4c4c4", linewidth=2, zorder=1)
         _draw_sweeps(axes, marks, look)
+        too_wide = [
+            each for each, ends in {x: axes.get_xlim(), y: axes.get_ylim()}.items() if _swamp(marks, each, ends)
+        ]
         for method in marks:
-            _draw_method(axes, method, x, y, look[method.number])
+            _draw_method(axes, method, x, y, look[method.number], too_wide)
         label_marks(axes, marks, taken)
         svg = to_svg(axes, f"{title}: a scatter plot of the figures in the results table", list(marks))
+    if too_wide:
+        titles = in_words(each.title for each in too_wide)
+        caption += f" Most intervals ({titles}) would span over half the plot, so they are only in the table."
     if missing := [method.name for method in view.measured if method not in marks]:
         caption += f" No such figures for {in_words(missing, 4)}."
     return Chart(title, caption, svg, list(marks))
@@ -120,9 +128,18 @@ def _draw_sweeps(axes: Axes, marks: dict[MethodSummary, tuple[float, float]], lo
             axes.plot(xs, ys, color=look[settings[0].number].colour, linewidth=0.8)
 
 
-def _draw_method(axes: Axes, method: MethodSummary, x: Measure, y: Measure, look: Look) -> None:
-    across, up, gid = method.estimate(x), method.estimate(y), group_id(method)
+def _swamp(methods: Iterable[MethodSummary], measure: Measure, ends: tuple[float, float]) -> bool:
+    """Whether the intervals are so wide that their bars would only make a grid."""
+    widths = [found.high - found.low for method in methods if (found := method.estimate(measure)).folds > 1]
+    return bool(widths) and median(widths) > (ends[1] - ends[0]) / 2
+
+
+def _draw_method(
+    axes: Axes, method: MethodSummary, x: Measure, y: Measure, look: Look, without_bars: Sequence[Measure]
+) -> None:
+    across, up = (Estimate(method.mean(each)) if each in without_bars else method.estimate(each) for each in (x, y))
     bars = [across.low, across.high, nan, across.mean, across.mean], [up.mean, up.mean, nan, up.low, up.high]
+    gid = group_id(method)
     axes.plot(*bars, color=look.colour, linewidth=1, alpha=0.25, gid=gid)
     fill = look.colour if method.may_lead else "white"
     axes.plot(across.mean, up.mean, look.marker, color=look.colour, mfc=fill, ms=6, mew=1.2, zorder=3, gid=gid)

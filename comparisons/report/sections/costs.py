@@ -1,9 +1,9 @@
 """Time and memory."""
 
 from dataclasses import replace
-from math import inf
+from math import inf, isfinite
 
-from ...measures import COSTS, DASH, FIT, MEMORY, TRANSFORM, Measure
+from ...measures import COSTS, DASH, FIT, FIT_CPU, MEMORY, TRANSFORM, TRANSFORM_CPU, Measure
 from ...results import ScalingPoint, Status
 from ...run import Run
 from ...views import SHARED_SIGN, MethodSummary, Summary
@@ -27,6 +27,11 @@ def timing(summary: Summary) -> Section | None:
     machines = sorted({result.machine for method in methods for result in method.succeeded if result.machine})
     if len(machines) > 1:
         text += f" Trials ran on different machines ({in_words(machines, 4)}), so compare their times with care."
+    if waiting := [method.name for method in methods if _waited(method)]:
+        text += (
+            f" Wall time is well above CPU time for {in_words(waiting, 4)}: "
+            "the machine was busy with other work, or a GPU did the fitting."
+        )
     rows = [method_row(method, [mean_cell(method, measure) for measure in measures]) for method in methods]
     table = Table(list(map(column_of, measures)), rows)
     return Section("timing", "Time and memory", [text], timing_charts(methods), [table])
@@ -43,6 +48,12 @@ def scaling(summary: Summary) -> Section | None:
         "axes: at 1 the time doubles with the size, and at 2 it quadruples."
     )
     return Section("scaling", "Scaling", [text], scaling_charts(summary, axes), tables)
+
+
+def _waited(method: MethodSummary) -> bool:
+    """Shared cores are marked already, and a short time varies too much to tell."""
+    wall, processor = method.mean(FIT) + method.mean(TRANSFORM), method.mean(FIT_CPU) + method.mean(TRANSFORM_CPU)
+    return not method.shared_cores and wall > max(1, 1.5 * processor) and isfinite(processor)
 
 
 def _curves(summary: Summary, axis: str, measure: Measure) -> Table | None:

@@ -7,6 +7,7 @@ from ...catalog import CLASSIFIERS
 from ...measures import ACCURACY, AGREEMENT, BER, GAP, ODDS_FAVORABLE, ODDS_UNFAVORABLE, Measure
 from ...scenarios import MIXED, PEOPLE, SCENARIOS
 from ...views import Summary, View
+from ...wording import in_words
 from ..cells import column_of, mean_cell, present
 from ..charts.curves import mixed_charts
 from ..document import Cell, Column, Row, Section, Table
@@ -27,8 +28,8 @@ def other_views(summary: Summary) -> Section | None:
         tables.append(_side_by_side(f"Scenario {scenario}", places, SCENARIOS[scenario].description))
     if not (shown := _first_open(tables)):
         return None
-    text = "; ".join(f"{name} is {CLASSIFIERS[name]}" for name in settings.classifiers)
-    return Section("scenarios", "Other classifiers and scenarios", [f"Here {text}."], tables=shown)
+    text = in_words(f"{CLASSIFIERS[name]} ({name})" for name in settings.classifiers)
+    return Section("scenarios", "Other classifiers and scenarios", [f"With {text}."], tables=shown)
 
 
 def mixed_composition(summary: Summary) -> Section | None:
