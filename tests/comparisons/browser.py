@@ -24,16 +24,19 @@ class Browser:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self._ids, self._unread, self._session, self.events = count(1), b"", {}, []
 
-    def open(self, path, width):
+    def open(self, path):
         self._session, self.events = {}, []
         tab = self.call("Target.createTarget", url="about:blank")
         self._session = self.call("Target.attachToTarget", **tab, flatten=True)
         for domain in ("Page", "Runtime", "Network"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+        self.resize(1280)
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         self.call("Page.navigate", url=path.as_uri())
         self.evaluate("new Promise(done => document.readyState == 'complete' ? done() : onload = () => done())")
+
+    def resize(self, width):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
 
     def call(self, method, **params):
         request = {"id": next(self._ids), "method": method, "params": params, **self._session}

@@ -56,7 +56,7 @@ def sort(browser, column, section="results"):
 
 
 def test_clicks_sort_up_down_and_back_with_absent_figures_last(browser, small):
-    browser.open(small, 1280)
+    browser.open(small)
     assert sort(browser, 2) == ["unaware", "m10", "m9", "broken", "weights"]
     assert sort(browser, 2) == ["m9", "m10", "unaware", "broken", "weights"]
     assert sort(browser, 2) == AS_RUN
@@ -66,7 +66,7 @@ def test_clicks_sort_up_down_and_back_with_absent_figures_last(browser, small):
 
 
 def test_the_keyboard_sorts_and_the_order_is_announced(browser, small):
-    browser.open(small, 1280)
+    browser.open(small)
     browser.evaluate("document.querySelector('#results .scrolls').focus()")
     for key in ("Tab", "Tab", "Tab", "Enter"):
         browser.press(key)
@@ -78,16 +78,17 @@ def test_the_keyboard_sorts_and_the_order_is_announced(browser, small):
 
 
 def test_the_key_picks_a_method_out_of_the_plots(browser, small):
-    browser.open(small, 1280)
+    browser.open(small)
     browser.evaluate("document.querySelector('#trade-offs .key [data-method=\"4\"]').focus()")
     lit = "[...document.querySelectorAll('#trade-offs g[data-method]:not(.faded)')].map(each => each.dataset.method)"
     assert set(browser.evaluate(lit)) == {"4"}
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_a_crowded_page_loads_alone_fits_the_window_and_keeps_its_labels_apart(browser, crowded, width):
-    browser.open(crowded, width)
-    assert browser.evaluate("document.documentElement.scrollWidth") <= width
+def test_a_crowded_page_loads_alone_fits_the_window_and_keeps_its_labels_apart(browser, crowded):
+    browser.open(crowded)
+    assert browser.evaluate("(table => table.scrollWidth == table.clientWidth)(results.querySelector('.scrolls'))")
+    browser.resize(360)
+    assert browser.evaluate("document.documentElement.scrollWidth") <= 360
     happened = [event["method"] for event in browser.events]
     assert happened.count("Network.requestWillBeSent") == 1
     assert "Runtime.exceptionThrown" not in happened

@@ -117,7 +117,7 @@ def test_times_on_shared_cores_are_marked_wherever_they_appear(reports):
 
 def test_plots_draw_the_limits_and_only_the_methods_that_have_both_figures(reports):
     hiding, accuracy = map(set, chart_texts(section(reports, "trade-offs")))
-    assert {"blind guessing", "least that can hide", "9", "17*"} <= hiding
+    assert {"blind guessing", "least for independence", "9", "17*"} <= hiding
     assert {"about the best with no gap", "always the commonest label", "14@", "15", "20§"} <= accuracy
     assert not {"14@", "15", "20§"} & hiding
 

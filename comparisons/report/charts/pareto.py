@@ -35,8 +35,8 @@ def pareto_charts(summary: Summary) -> list[Chart]:
     damage = CATEGORICAL_CELLS if any(each.mean(CATEGORICAL_CELLS) > 0 for each in methods) else CELLS
     least = limits.least_categorical_cells_changed
     hiding = _scatter(
-        summary, "Hiding against damage", "Best is the top left. Methods in the tinted band hide the attribute.",
-        damage, {"least that can hide": least} if least > 0 else {}, BER, {"blind guessing": limits.hidden_ber},
+        summary, "Hiding against damage", "Best is the top left. Solid marks in the tinted band hide the attribute.",
+        damage, {"least for independence": least} if least > 0 else {}, BER, {"blind guessing": limits.hidden_ber},
     )  # fmt: skip
     ceilings = {
         "about the best with no gap": limits.accuracy_at_parity,

@@ -31,9 +31,9 @@ def problems(summary: Summary) -> Section | None:
 def protocol(summary: Summary) -> Section:
     run, settings, limits = summary.run, summary.run.settings, summary.run.limits
     split = (
-        f"{settings.folds - 2} for training, one for validation and one for testing"
+        f"{settings.folds - 2} for training, 1 for validation and 1 for testing"
         if settings.validation
-        else f"{settings.folds - 1} for training and one for testing"
+        else f"{settings.folds - 1} for training and 1 for testing"
     )
     text = [
         f"Every method got the same {settings.folds} folds, stratified by {settings.sensitive} and {run.data.label}: "

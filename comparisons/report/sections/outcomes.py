@@ -88,7 +88,9 @@ def damage(summary: Summary) -> Section | None:
         if method.name in shares
     ]
     if least:
-        rows.append(Row("least that can hide", [Cell(COLUMN_CHANGED.format(least.get(name, nan))) for name in names]))
+        rows.append(
+            Row("least for independence", [Cell(COLUMN_CHANGED.format(least.get(name, nan))) for name in names])
+        )
     text = "The percentage of each column's test cells that a method changed, the most changed column first."
     if least:
         text += " The last row is the least that can make a categorical column independent of the group."
