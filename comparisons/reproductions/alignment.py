@@ -32,7 +32,7 @@ NOTES = (
 
 
 def reproduce(*, recipes: list[Recipe], alpha: float, rows: int, seed: int, fits: Path) -> Page:
-    sections = []
+    sections: list[Section] = []
     for title, thresholds in THRESHOLDS.items():
         people = draw_people(rows, thresholds, seed)
         train, test = train_test_split(people.index, test_size=TEST_SHARE, random_state=seed)

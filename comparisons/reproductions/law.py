@@ -67,7 +67,9 @@ def _statistics(students: pd.DataFrame) -> Section:
         "The paper calls its minority Black/Hispanic, but its means are nearly those of Black students alone, so both "
         "readings are run. Its LSAT deviation of 37.5 repeats the majority's mean, and must be a misprint."
     )
-    return Section("The groups", entries, [note], [densities("LSAT by group", samples, x="LSAT", bins=range(11, 50, 2))])
+    return Section(
+        "The groups", entries, [note], [densities("LSAT by group", samples, x="LSAT", bins=range(11, 50, 2))]
+    )
 
 
 def _regression(students: pd.DataFrame, minority: str, seed: int) -> Section:

@@ -15,7 +15,7 @@ MEASURES = {
     "equalized_odds_favorable": "Odds gap 1",
     "equalized_odds_unfavorable": "Odds gap 0",
 }
-KEY = " ".join(f"{name}. {SCENARIOS[name].description}" for name in gansan.SCENARIOS)
+KEY = " ".join(f"[{name}] {SCENARIOS[name].description}" for name in gansan.SCENARIOS)
 IN_THE_PAPER = {
     "adult": "The paper's gaps are from Table A1. Its Table 5 swaps the MLP's and SVM's odds gap 1 at alpha 0.9875. "
     "It does not give its classifiers' settings. Its SVM's baseline (accuracy 0.78, parity gap 0.37) suggests one that "
