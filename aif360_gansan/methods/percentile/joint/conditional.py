@@ -33,7 +33,7 @@ class Conditional:
     def own(self, context: Floats, groups: Ints) -> Floats:
         """Rows by cells, for each row in its own group."""
         shares = np.empty((len(groups), self.biases.shape[1]), order="F")
-        for group in np.bincount(groups).nonzero()[0]:
+        for group in np.bincount(groups).nonzero()[0].tolist():
             rows = groups == group
             shares[rows] = self._of_group(context if rows.all() else context[rows], group)
         return shares
