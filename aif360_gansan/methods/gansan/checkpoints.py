@@ -17,7 +17,7 @@ from .plan import Plan
 from .trainer import Trainer
 
 # Part of the name. Raise it when the networks or their training change, and old files are passed over.
-VERSION = 1
+VERSION = 2
 
 Weights = dict[str, torch.Tensor]
 

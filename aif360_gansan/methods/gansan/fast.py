@@ -87,16 +87,19 @@ class FastTrainer(Trainer):
     def _train_epoch(self, epoch: int, rng: np.random.Generator) -> Iterator[Tensor]:
         for step, batches in enumerate(self._schedule(rng), epoch * self.steps + 1):
             pace = (1 + math.cos(math.pi * (step - 1) / (self.steps * self.plan.epochs))) / 2
-            for rows in batches:
+            for turn, rows in enumerate(batches, 1):
                 codes = self.codes[rows]
                 own, reference = codes[:, : self.batch], codes[:, self.batch :]
                 hot, features = self._encode(own + self.starts)
-                outputs = self.sanitizer(self._with_noise(features))
+                outputs = self.sanitizer(torch.cat([features, self._noise(own.shape[:2])], dim=2))
                 sources = own.gather(2, self.owners.expand_as(hot))
                 chances = self._chances(outputs.detach(), hot, sources)
                 _, seen = self._encode(torch.cat([self._draw(chances), reference + self.starts], dim=1))
+                # The sanitizer learns from the last batch alone, so the others need no slopes.
+                seen.requires_grad_(turn == len(batches))
                 slopes, wrong = self._train_critics(seen, self.label_chances[rows], pace)
 
+            assert slopes is not None
             damage = self.costs.gather(1, sources)
             gradient = self._gradient(chances, hot, damage, slopes)
             rate = SANITIZER_RATE / self.lead * pace * min(1, step / WARM_UP_STEPS)
@@ -135,28 +138,33 @@ class FastTrainer(Trainer):
         points = self._uniform((*chances.shape[:2], len(self.starts))) + self.owners[self.starts]
         return torch.searchsorted(chances.cumsum(dim=2), points).clamp_(self.starts, self.ends)
 
-    def _train_critics(self, seen: Tensor, label_chances: Tensor, pace: float) -> tuple[Tensor, Tensor]:
+    def _train_critics(self, seen: Tensor, label_chances: Tensor, pace: float) -> tuple[Tensor | None, Tensor]:
         """One step of the discriminator and the predictor.
 
         Returns:
-            The slope of the sanitizer's loss in each feature of the moving rows, and the balanced error.
+            The slope of the sanitizer's loss in each feature of the moving rows, if `seen` requires a
+            gradient, and the balanced error.
         """
-        odds = self.discriminator(seen.requires_grad_())
+        odds = self.discriminator(seen)
         errors = odds.detach().sigmoid() - self.is_moving
         # One backward pass serves both players: a row's slope is its gradient over its error.
         moving_errors = errors[:, : self.batch].clamp_(max=-1e-4)
-        slopes, *gradients = torch.autograd.grad(odds, [seen, *self.discriminator.parameters()], errors)
+        wrong, weights = (errors.abs() > 0.5).float().mean(), list(self.discriminator.parameters())
+        found = torch.autograd.grad((odds * errors).sum(), [*weights, seen] if seen.requires_grad else weights)
+        gradients = found[: len(weights)]
         with torch.no_grad():
             gradients[0].addcmul_(self.penalty, self.discriminator.pairs, value=2 * self.batch)
             misses = self.predictor(seen) - label_chances
             rate = DISCRIMINATOR_RATE * self.lead / self.caution * math.sqrt(pace)
             self.critics_adam.step([*gradients, *self.predictor.gradients(seen, misses)], rate)
+            if not seen.requires_grad:
+                return None, wrong
 
-            slopes = slopes[:, : self.batch] * (self.plan.alpha * ADVERSARY_WEIGHT / moving_errors[..., None])
+            slopes = found[-1][:, : self.batch] * (self.plan.alpha * ADVERSARY_WEIGHT / moving_errors[..., None])
             # Centred, so that the label orders a group's rows but does not shift them all.
             misses = misses[:, : self.batch] - misses[:, : self.batch].mean(dim=1, keepdim=True)
             slopes.addcmul_(misses[..., None], self.predictor.slopes, value=(1 - self.plan.alpha) * LABEL_WEIGHT)
-        return slopes, (errors.abs() > 0.5).float().mean()
+        return slopes, wrong
 
     def _gradient(self, chances: Tensor, hot: Tensor, damage: Tensor, slopes: Tensor) -> Tensor:
         """Of the expected loss in the sanitizer's outputs. Every cell counts by its chance, not just the drawn one."""

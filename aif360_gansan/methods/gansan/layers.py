@@ -11,6 +11,9 @@ from torch.optim.adamw import adamw
 
 from ..network import Network
 
+# Each needs as much memory as the weights do.
+LOSSES_AT_ONCE = 32
+
 
 class Perceptron(nn.Module):
     """Linear layers with a ReLU, leaky if asked, between them. Initialised as torch would, but from `rng`."""
@@ -53,7 +56,16 @@ class Adam(nn.Module):
 
     def descend(self, outputs: Tensor, rate: float, gradient: Tensor | None = None) -> None:
         """Step against a loss, or against the `gradient` of one in `outputs`."""
-        self.step(torch.autograd.grad(outputs, self.weights, gradient), rate)
+        # Given the gradient itself, autograd would import SymPy to check its shape.
+        loss = outputs if gradient is None else (outputs * gradient).sum()
+        self.step(torch.autograd.grad(loss, self.weights), rate)
+
+    def descend_in_turn(self, outputs: Tensor, rate: float, gradients: Tensor) -> None:
+        """A step for each of several losses, whose `gradients` in `outputs` lie along the first axis."""
+        for some in gradients.split(LOSSES_AT_ONCE):
+            stacks = torch.autograd.grad(outputs, self.weights, some, retain_graph=True, is_grads_batched=True)
+            for of_one in zip(*(stack.contiguous() for stack in stacks), strict=True):
+                self.step(of_one, rate)
 
     @torch.no_grad()
     def step(self, gradients: Sequence[Tensor], rate: float) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.autograd.graph import saved_tensors_hooks
 from torch.nn import functional
 
 from ...table.encoding import Encoding
 from ...table.table import Table
 from ..sampling import spread_draws
+from .graphs import Replayed
 from .layers import Adam, Perceptron
 from .models import PaperSanitizer
 from .plan import Plan
@@ -44,37 +46,50 @@ class PaperTrainer(Trainer):
         return PaperSanitizer(self.encoding, self.sanitizer.frozen())
 
     def _train_epoch(self, epoch: int, rng: np.random.Generator) -> Iterator[Tensor]:
+        step = Replayed(self._step)
         own_batches = self._batches(1, rng)[:, 0]
         for own, others in zip(own_batches, self._batches(self.plan.discriminator_steps, rng), strict=True):
-            figures = self._train_sanitizer(own)
-            self._train_discriminator(others)
-            yield figures
+            yield step(own, self._noise(own.shape), others, self._noise(others.shape))
+
+    def _step(self, own: Tensor, own_noise: Tensor, others: Tensor, others_noise: Tensor) -> Tensor:
+        figures = self._train_sanitizer(own, own_noise)
+        self._train_discriminator(others, others_noise)
+        return figures
 
     def _batches(self, per_step: int, rng: np.random.Generator) -> Tensor:
         draws = spread_draws(self.weights, self.steps * per_step * BATCH, rng)
         return self._tensor(draws.reshape(self.steps, per_step, BATCH), torch.long)
 
-    def _train_sanitizer(self, rows: Tensor) -> Tensor:
-        sanitized, groups = self._sanitize(rows), self.groups[rows]
-        errors = (sanitized - self.rows[rows]).abs().mean(dim=0)
-        outputs = self._discriminate(sanitized)
+    def _train_sanitizer(self, rows: Tensor, noise: Tensor) -> Tensor:
+        """One update for each entry of the vector loss: the encoded columns' errors, and then the leak."""
+        originals, groups, alpha = self.rows[rows], self.groups[rows], self.plan.alpha
+        # The later entries are backpropagated through copies of the weights that they were computed with.
+        with saved_tensors_hooks(lambda saved: saved.detach().clone(), lambda saved: saved):
+            outputs = self.sanitizer(torch.cat([originals, groups, noise], dim=1))
+        sanitized = self._release(outputs, originals)
+        damage = (sanitized - originals).abs().mean(dim=0).sum()
+        beliefs = self._discriminate(sanitized)
         chance = 1 - 1 / groups.any(dim=0).sum()
-        leak = chance - _balanced_error(outputs.clamp(0, 1), groups)
-        # Accumulating the vector loss's gradients before one step is the same as summing it first.
-        loss = (1 - self.plan.alpha) * errors.sum() + self.plan.alpha * leak
-        self.sanitizer_adam.descend(loss, RATE)
-        guesses = functional.one_hot(outputs.argmax(dim=1), groups.shape[1])
-        return torch.stack([errors.detach().sum(), _balanced_error(guesses, groups)])
+        leak = chance - _balanced_error(beliefs.clamp(0, 1), groups)
+        (of_damage,) = torch.autograd.grad((1 - alpha) * damage, outputs, retain_graph=True)
+        (of_leak,) = torch.autograd.grad(alpha * leak, outputs)
+        # A column's error depends on its own output alone.
+        of_errors = torch.eye(self.encoding.width, device=self.device)[:, None] * of_damage
+        self.sanitizer_adam.descend_in_turn(outputs, RATE, torch.cat([of_errors, of_leak[None]]))
+        guesses = functional.one_hot(beliefs.argmax(dim=1), groups.shape[1])
+        return torch.stack([damage.detach(), _balanced_error(guesses, groups)])
 
-    def _train_discriminator(self, batches: Tensor) -> None:
+    def _train_discriminator(self, batches: Tensor, noise: Tensor) -> None:
         with torch.no_grad():
-            sanitized = self._sanitize(batches.flatten()).unflatten(0, batches.shape)
+            sanitized = self._sanitize(batches.flatten(), noise.flatten(0, 1)).unflatten(0, batches.shape)
         for rows, groups in zip(sanitized, self.groups[batches], strict=True):
             self.discriminator_adam.descend(functional.mse_loss(self._discriminate(rows), groups), RATE)
 
-    def _sanitize(self, rows: Tensor) -> Tensor:
+    def _sanitize(self, rows: Tensor, noise: Tensor) -> Tensor:
         originals = self.rows[rows]
-        outputs = self.sanitizer(self._with_noise(torch.cat([originals, self.groups[rows]], dim=1)))
+        return self._release(self.sanitizer(torch.cat([originals, self.groups[rows], noise], dim=1)), originals)
+
+    def _release(self, outputs: Tensor, originals: Tensor) -> Tensor:
         return torch.where(self.frozen, originals, functional.leaky_relu(outputs))
 
     def _discriminate(self, sanitized: Tensor) -> Tensor:

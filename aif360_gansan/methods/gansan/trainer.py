@@ -44,8 +44,9 @@ class Trainer:
     def _uniform(self, shape: Sequence[int]) -> Tensor:
         return torch.rand(shape, generator=self.random, dtype=torch.float32, device=self.device)
 
-    def _with_noise(self, inputs: Tensor) -> Tensor:
-        return torch.cat([inputs, 2 * self._uniform((*inputs.shape[:-1], NOISE_INPUTS)) - 1], dim=-1)
+    def _noise(self, shape: Sequence[int]) -> Tensor:
+        """The sanitizer's random inputs, for rows laid out in this shape."""
+        return 2 * self._uniform((*shape, NOISE_INPUTS)) - 1
 
 
 def find_device(name: str) -> torch.device:

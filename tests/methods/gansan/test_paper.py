@@ -33,10 +33,25 @@ def test_the_networks_have_the_published_widths():
     assert [len(biases) for _, biases in own.discriminator.layers] == [16 * width, 8 * width, 4 * width, 2 * width, 2]
 
 
-def test_the_discriminator_takes_fifty_steps_to_the_sanitizers_one():
+def test_the_discriminator_takes_fifty_steps_a_batch_and_the_sanitizer_one_for_each_loss():
     own = trainer()
     assert len(list(own.train_epoch(0, np.random.default_rng(0)))) == 640 / 64
-    assert (own.sanitizer_adam.counts[0], own.discriminator_adam.counts[0]) == (10, 500)
+    assert (own.sanitizer_adam.counts[0], own.discriminator_adam.counts[0]) == (10 * (9 + 1), 500)
+
+
+def test_the_sanitizer_descends_each_entry_of_the_vector_loss_in_turn(monkeypatch):
+    monkeypatch.setattr("aif360_gansan.methods.gansan.paper.RATE", 0.01)
+    monkeypatch.setattr("aif360_gansan.methods.gansan.layers.LOSSES_AT_ONCE", 4)
+    own, oracle = trainer(alpha=0.7), trainer(alpha=0.7)
+    rows, noise = torch.arange(64), torch.linspace(-1, 1, 256).reshape(64, 4)
+    own._train_sanitizer(rows, noise)
+
+    sanitized, weights = oracle._sanitize(rows, noise), oracle.sanitizer_adam.weights
+    leak = 0.5 - _balanced_error(oracle._discriminate(sanitized).clamp(0, 1), oracle.groups[rows])
+    losses = [*(0.3 * (sanitized - oracle.rows[rows]).abs().mean(dim=0)), 0.7 * leak]
+    for gradients in [torch.autograd.grad(loss, weights, retain_graph=True) for loss in losses]:
+        oracle.sanitizer_adam.step(gradients, 0.01)
+    torch.testing.assert_close(own.sanitizer_adam.weights, weights)
 
 
 @pytest.mark.parametrize("n_groups", [2, 4])
@@ -51,7 +66,7 @@ def test_the_frozen_sanitizer_is_the_torch_network_decoded():
     with torch.no_grad():
         own.sanitizer.layers[0][0][-4:] = 0  # the two draw their noise differently
         own.sanitizer.layers[-1][0].mul_(10)
-        expected = own.encoding.decode(own._sanitize(torch.arange(len(TABLE))).double().numpy())
+        expected = own.encoding.decode(own._sanitize(torch.arange(640), torch.zeros(640, 4)).double().numpy())
     found = own.freeze().sanitize(TABLE, RowNoise.fresh(len(TABLE), np.random.default_rng(0)))
     assert np.isclose(found, expected, rtol=0.01, atol=0.01).mean() > 0.99
 

@@ -14,6 +14,7 @@ from tests.methods.tables import people
 
 ROWS = people(400)
 both_recipes = pytest.mark.parametrize("recipe", ["fast", "paper"])
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 pytestmark = pytest.mark.filterwarnings("ignore:GANSan collapsed")
 
 
@@ -56,20 +57,20 @@ def test_the_history_marks_the_nearest_epoch_and_plots_it(recipe):
 
 
 def test_the_selected_epoch_is_the_one_kept(monkeypatch):
-    shorter = fit(recipe="paper", epochs=2)
-    assert shorter.history_["selected"].iloc[-1]
     monkeypatch.setattr("aif360_gansan.methods.gansan.training.heuristic_a", lambda epochs, _: epochs[:2][-1])
+    shorter = fit(recipe="paper", epochs=2)
     pd.testing.assert_frame_equal(fit(recipe="paper").transform(ROWS), shorter.transform(ROWS))
 
 
 @both_recipes
-def test_an_interrupted_run_resumes_to_the_same_sanitizer(recipe, tmp_path, trained_epochs):
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+def test_an_interrupted_run_resumes_to_the_same_sanitizer(recipe, device, tmp_path, trained_epochs):
     with pytest.raises(KeyboardInterrupt):
-        fit(recipe=recipe, checkpoint_dir=tmp_path)
-    resumed = fit(recipe=recipe, checkpoint_dir=tmp_path)
+        fit(recipe=recipe, device=device, checkpoint_dir=tmp_path)
+    resumed = fit(recipe=recipe, device=device, checkpoint_dir=tmp_path)
     assert trained_epochs == [0, 1, 2, 2, 3]
     assert len(list(tmp_path.iterdir())) == 1
-    straight = fit(recipe=recipe)
+    straight = fit(recipe=recipe, device=device)
     pd.testing.assert_frame_equal(resumed.history_, straight.history_, check_exact=True)
     pd.testing.assert_frame_equal(resumed.transform(ROWS), straight.transform(ROWS), check_exact=True)
 
@@ -148,10 +149,29 @@ def test_asking_for_a_gpu_that_is_not_there():
 
 
 @both_recipes
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@needs_gpu
 def test_a_gpu_trains_as_a_cpu_does(recipe):
     on_gpu, on_cpu = (fit(recipe=recipe, device=device).history_.iloc[-1] for device in ("cuda", "cpu"))
     assert on_gpu["fidelity"] == pytest.approx(on_cpu["fidelity"], abs=0.05)
+
+
+@both_recipes
+@needs_gpu
+@pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])
+def test_a_run_resumes_on_another_device(recipe, first, second, tmp_path, trained_epochs):
+    with pytest.raises(KeyboardInterrupt):
+        fit(recipe=recipe, device=first, checkpoint_dir=tmp_path)
+    fit(recipe=recipe, device=second, checkpoint_dir=tmp_path)
+    assert trained_epochs == [0, 1, 2, 2, 3]
+
+
+@needs_gpu
+def test_replaying_a_recorded_step_changes_nothing(monkeypatch):
+    random_state = torch.cuda.get_rng_state()
+    replayed = fit(recipe="paper", device="cuda")
+    assert torch.equal(torch.cuda.get_rng_state(), random_state)
+    monkeypatch.setattr(paper, "Replayed", lambda step: step)
+    pd.testing.assert_frame_equal(replayed.history_, fit(recipe="paper", device="cuda").history_, check_exact=True)
 
 
 def test_the_optimizer_is_torchs():
