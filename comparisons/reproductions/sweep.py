@@ -32,7 +32,8 @@ IN_THE_PAPER = {
 
 
 def reproduce(*, study: Study) -> Page:
-    outcomes = study.run("sweep", scenarios=["s1"], others=[REFERENCE])
+    # The sanitizer gets the test labels, as in the paper. Unlike s1, s2 can be scored if it makes them all alike.
+    outcomes = study.run("sweep", scenarios=["s2"], others=[REFERENCE])
     return Page(
         f"GANSan's trade-off on {study.subject}",
         study.protocol,
