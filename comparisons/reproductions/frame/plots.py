@@ -12,6 +12,8 @@ from .page import Entry, Plot, as_mean
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+MOST_LEVEL_TICKS = 8
+
 
 def dots(entries: Sequence[Entry], measure: str, *, title: str = "", log: bool = False) -> Plot:
     """One measure of a table, a line for each row, with the paper's figure beside ours."""
@@ -46,6 +48,8 @@ def curves(
         for name, marks in (points or {}).items():
             axes.plot(*marks, "D", color="black", markerfacecolor="none", label=name)
         axes.set(xlabel=x, ylabel=y)
+        if len(axes.get_xticks()) > MOST_LEVEL_TICKS:
+            axes.tick_params("x", labelrotation=60)
 
     return Plot(title, draw)
 
