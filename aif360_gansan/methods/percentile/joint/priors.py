@@ -16,13 +16,11 @@ MOST_TIGHTENING = 50.0
 WIDE_CONTEXT = 50
 
 
-def prior_precisions(
-    context: Floats, scale: Floats, variances: Floats, targets: Floats, groups: Ints
-) -> tuple[float, float]:
-    """Of Gaussian priors on the shared weights and on each group's own. `variances` are of the scaled context."""
+def prior_precisions(context: Floats, variances: Floats, targets: Floats, groups: Ints) -> tuple[float, float]:
+    """Of Gaussian priors on the shared weights and on each group's own. `context` is scaled, to these `variances`."""
     tightening = max(1, variances.sum() / WIDE_CONTEXT) ** 1.5
     least = OWN_PRECISION * tightening
-    own = np.clip(_estimated_precision(context * scale, targets, groups), least, MOST_TIGHTENING * least)
+    own = np.clip(_estimated_precision(context, targets, groups), least, MOST_TIGHTENING * least)
     return SHARED_PRECISION * tightening, float(own)
 
 
@@ -31,7 +29,9 @@ def _estimated_precision(context: Floats, targets: Floats, groups: Ints) -> floa
     present, sizes = np.unique(groups, return_counts=True)
     covariances, spreads = [], []
     for group, size in zip(present, sizes, strict=True):
-        inputs, outputs = (rows - rows.mean(axis=0) for rows in (context[groups == group], targets[groups == group]))
+        inputs, outputs = context[groups == group], targets[groups == group]
+        for rows in (inputs, outputs):
+            rows -= np.ones(size, rows.dtype) @ rows / size  # several times as fast as `mean`
         covariances.append(inputs.T @ outputs / size)
         spreads.append(np.einsum("ij,ij->i", inputs, inputs) @ np.einsum("ij,ij->i", outputs, outputs) / size)
     deviations = covariances - np.average(covariances, axis=0, weights=sizes)

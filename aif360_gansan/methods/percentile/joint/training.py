@@ -4,9 +4,11 @@ This is NumPy rather than torch because every column needs its own network, and 
 overhead for a step is larger than the arithmetic.
 """
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ....table.arrays import Floats, Ints
 from ....table.table import Table
@@ -27,21 +29,41 @@ VARIANCE_FLOOR = 0.05
 
 def fit_conditional(context: Floats, targets: Floats, table: Table, rng: np.random.Generator) -> Conditional:
     """Learn `targets`, which are rows by cells and sum to 1 in each row. Both matrices are float32."""
-    sample = context[:: max(1, len(table) // SCALING_ROWS)]
+    sample, width = context[:: max(1, len(table) // SCALING_ROWS)], context.shape[1]
     centre, scale = sample.mean(axis=0), 1 / np.sqrt(sample.var(axis=0) + VARIANCE_FLOOR)
     variances = sample.var(axis=0) * scale**2
-    precisions = prior_precisions(context, scale, variances, targets, table.groups)
+    inputs = np.hstack([context, _members(table.n_groups)[table.groups]])
+    inputs[:, :width] -= centre
+    inputs[:, :width] *= scale
+    precisions = prior_precisions(inputs[:, :width], variances, targets, table.groups)
     network = _Trainee(variances, precisions, targets, table, rng)
-    steps = int(np.clip(EPOCHS * len(table) / BATCH, *STEPS)) if context.shape[1] else 0
-    for step, rows in enumerate(batches(table.groups, table.weights, steps, BATCH, rng), 1):
-        rows = rows[np.argsort(network.head_of[table.groups[rows]], kind="stable")]
-        gradients = network.gradients((context[rows] - centre) * scale, table.groups[rows], targets[rows])
-        network.descend(gradients, step, RATE * (1 - step / (steps + 1)))
+    steps = int(np.clip(EPOCHS * len(table) / BATCH, *STEPS)) if width else 0
+    schedule = batches(table.groups, table.weights, steps, BATCH, rng)
+    for step, (rows, parts) in enumerate(_by_head(schedule, network.head_of[table.groups]), 1):
+        gradient = network.gradient(inputs.take(rows, axis=0), targets.take(rows, axis=0), parts)
+        network.descend(gradient, step, RATE * (1 - step / (steps + 1)))
     return network.frozen(centre, scale).calibrated(context, targets, table.groups, table.weights)
 
 
+def _members(n_groups: int) -> Floats:
+    """Each group's inputs after the context: its one-hot and a constant. Their weights are the biases."""
+    return np.c_[np.eye(n_groups), np.ones(n_groups)].astype(np.float32)
+
+
+def _by_head(schedule: Ints, head_of_row: Ints) -> Iterator[tuple[Ints, dict[int, slice]]]:
+    """Each batch's rows sorted by head, and where the rows of each head lie."""
+    heads = head_of_row.astype(np.int8)[schedule]
+    for rows, own in zip(schedule, heads, strict=True):
+        spans = pairwise(accumulate(np.bincount(own).tolist(), initial=0))
+        yield rows[own.argsort(kind="stable")], {head: slice(*s) for head, s in enumerate(spans) if s[0] < s[1]}
+
+
 class _Trainee:
-    """The weights during training. Head 0 is shared, and the others are differences from it."""
+    """The weights during training. Head 0 is shared, and the others are differences from it.
+
+    All weights lie in one vector, so that a step of Adam takes few calls. A head reads the context,
+    the group and then the hidden units.
+    """
 
     def __init__(
         self,
@@ -51,58 +73,70 @@ class _Trainee:
         table: Table,
         rng: np.random.Generator,
     ) -> None:
-        n_own = min(table.n_groups, MOST_OWN_HEADS)
+        n_own, width = min(table.n_groups, MOST_OWN_HEADS), len(variances)
         self.head_of = np.zeros(table.n_groups, int)
         self.head_of[np.argsort(-table.group_shares, kind="stable")[:n_own]] = np.arange(1, n_own + 1)
-        self.members = np.c_[np.eye(table.n_groups), np.ones(table.n_groups)].astype(np.float32)
-        self.penalties = (np.repeat(precisions, [1, n_own]) / len(table)).astype(np.float32)
-        self.head_rates = np.r_[1, [0.5] * n_own].astype(np.float32)[:, None, None]
+        self.n_inputs, self.n_cells = width + table.n_groups + 1, targets.shape[1]
+        size = self.n_inputs * HIDDEN + (n_own + 1) * self.n_cells * (self.n_inputs + HIDDEN)
+        self.weights, self.mean, self.square, self.penalties, self.rates = np.zeros((5, size), np.float32)
+        self.inner, self.heads = self._layers(self.weights)
+        biases = slice(width, self.n_inputs)
 
-        spread = 0.7 / np.sqrt(max(variances.sum(), 1))
-        self.inner = rng.normal(0, spread, (HIDDEN, len(variances))).astype(np.float32)
-        self.shifts = np.zeros((table.n_groups + 1, HIDDEN), np.float32)
-        self.heads = np.zeros((n_own + 1, targets.shape[1], len(variances) + HIDDEN), np.float32)
-        self.biases = np.zeros((table.n_groups + 1, targets.shape[1]), np.float32)
-        counts = np.array([np.bincount(table.groups, table.weights * cell, table.n_groups) for cell in targets.T]).T
-        self.biases[:-1] = np.log(counts / counts.sum(axis=1, keepdims=True) + 0.3 / len(table))
-        self.weights = [self.inner, self.shifts, self.heads, self.biases]
-        self.moments = [(np.zeros_like(array), np.zeros_like(array)) for array in self.weights]
+        self.inner[:, :width] = rng.normal(0, 0.7 / np.sqrt(max(variances.sum(), 1)), (HIDDEN, width))
+        portions = table.weights / np.bincount(table.groups, table.weights)[table.groups]
+        shares = csr_array((portions, (table.groups, np.arange(len(table)))), (table.n_groups, len(table))) @ targets
+        self.heads[0, :, width : self.n_inputs - 1] = np.log(shares.T + 0.3 / len(table))
 
-    def gradients(self, inputs: Floats, groups: Ints, targets: Floats) -> list[Floats]:
-        """Of the penalised cross-entropy, for rows sorted by head."""
-        members, heads = self.members[groups], self._whole_heads()
-        units = np.maximum(inputs @ self.inner.T + members @ self.shifts, 0)
-        features = np.hstack([inputs, units])
-        parts = [slice(*ends) for ends in pairwise(np.searchsorted(self.head_of[groups], range(len(heads) + 1)))]
-        logits = np.hstack([head @ features[part].T for head, part in zip(heads, parts, strict=True)])
-        errors = (softmax(logits + self.biases.T @ members.T).T - targets) / len(groups)
+        inner_penalties, head_penalties = self._layers(self.penalties)
+        inner_penalties[:], head_penalties[0], head_penalties[1:] = np.repeat(precisions, [2, 1]) / len(table)
+        inner_penalties[:, biases] = head_penalties[:, :, biases] = 0
+        inner_rates, head_rates = self._layers(self.rates)
+        inner_rates[:], head_rates[0], head_rates[1:] = 1, 1, 0.5
+        head_rates[1:, :, biases] = 0  # the shared head has one for each group
 
-        of_heads = np.stack([errors[part].T @ features[part] for part in parts])
+    def gradient(self, inputs: Floats, targets: Floats, parts: dict[int, slice]) -> Floats:
+        """Of the penalised cross-entropy. `parts` are the rows of each head."""
+        heads, split = self._whole_heads(), self.n_inputs
+        units = inputs @ self.inner.T
+        active = units > 0
+        units *= active
+        logits = np.empty(targets.shape[::-1], np.float32)
+        for head, rows in parts.items():
+            logits[:, rows] = heads[head, :, :split] @ inputs[rows].T + heads[head, :, split:] @ units[rows].T
+        errors = (softmax(logits) - targets.T) / len(targets)
+
+        gradient, of_units = np.zeros_like(self.weights), np.empty_like(units)
+        of_inner, of_heads = self._layers(gradient)
+        for head, rows in parts.items():
+            np.matmul(errors[:, rows], inputs[rows], out=of_heads[head, :, :split])
+            np.matmul(errors[:, rows], units[rows], out=of_heads[head, :, split:])
+            np.matmul(errors[:, rows].T, heads[head, :, split:], out=of_units[rows])
         of_heads[0] = of_heads.sum(axis=0)
-        of_units = np.vstack([errors[part] @ head[:, -HIDDEN:] for head, part in zip(heads, parts, strict=True)])
-        of_units *= units > 0
-        return [
-            of_units.T @ inputs + self.penalties[0] * self.inner,
-            members.T @ of_units,
-            of_heads + self.penalties[:, None, None] * self.heads,
-            members.T @ errors,
-        ]
+        of_units *= active
+        np.matmul(of_units.T, inputs, out=of_inner)
+        return gradient + self.penalties * self.weights
 
-    def descend(self, gradients: list[Floats], step: int, rate: float) -> None:
+    def descend(self, gradient: Floats, step: int, rate: float) -> None:
         """One step of Adam."""
         rate *= (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        for array, gradient, (mean, square) in zip(self.weights, gradients, self.moments, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            array -= (rate * self.head_rates if array is self.heads else rate) * mean / (np.sqrt(square) + 1e-6)
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.01 * (gradient * gradient - self.square)
+        self.weights -= rate * self.rates * self.mean / (np.sqrt(self.square) + 1e-6)
 
     def frozen(self, centre: Floats, scale: Floats) -> Conditional:
-        """The same function of inputs that are neither centred nor scaled."""
-        inner, heads = self.inner * scale, self._whole_heads()
-        heads[:, :, :-HIDDEN] *= scale
-        shifts = self.members @ self.shifts - inner @ centre
-        biases = self.members @ self.biases - heads[self.head_of, :, :-HIDDEN] @ centre
+        """The same function of a context that is neither centred nor scaled."""
+        width, members = len(centre), _members(len(self.head_of))
+        slopes, biases, of_units = np.split(self._whole_heads(), [width, self.n_inputs], axis=2)
+        inner, slopes = self.inner[:, :width] * scale, slopes * scale
+        shifts = members @ self.inner[:, width:].T - inner @ centre
+        biases = members @ biases[0].T - slopes[self.head_of] @ centre
+        heads = np.concatenate([slopes, of_units], axis=2)
         return Conditional(on_grid(inner), on_grid(shifts), on_grid(heads), on_grid(biases), self.head_of)
+
+    def _layers(self, vector: Floats) -> tuple[Floats, Floats]:
+        """Views: hidden units by inputs, and heads by cells by what they read."""
+        end = HIDDEN * self.n_inputs
+        return vector[:end].reshape(HIDDEN, -1), vector[end:].reshape(-1, self.n_cells, self.n_inputs + HIDDEN)
 
     def _whole_heads(self) -> Floats:
         heads = self.heads.copy()
