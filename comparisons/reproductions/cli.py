@@ -163,7 +163,9 @@ def alignment(
 
 
 @app.command(
-    "times", help="How long DIRM, LFR, FairGAN and GANSan take on Adult.", epilog="Takes 3 minutes, on a quiet machine."
+    "times",
+    help="How long DIRM, LFR, FairGAN and GANSan take on Adult.",
+    epilog="Takes a few minutes. Run it on a quiet machine.",
 )
 def times(
     context: typer.Context,
