@@ -1,5 +1,6 @@
 """Measuring a release in each scenario. No classifier is trained twice, and no table attacked twice."""
 
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,13 @@ from .release import Release
 
 def score_decisions(decisions: Integers, tested: BinaryLabelDataset, sensitive: str) -> dict[str, Any]:
     truth, groups = outcomes_of(tested), groups_of(tested, sensitive)
+    # Labels that a method wrote may all be alike.
+    odds = [equalized_odds_gap(truth, decisions, groups, label=label) if label in truth else nan for label in (0, 1)]
     return {
         "accuracy": float(np.mean(decisions == truth)),
         "demographic_parity": demographic_parity_gap(decisions, groups),
-        "equalized_odds_favorable": equalized_odds_gap(truth, decisions, groups, label=1),
-        "equalized_odds_unfavorable": equalized_odds_gap(truth, decisions, groups, label=0),
+        "equalized_odds_favorable": odds[1],
+        "equalized_odds_unfavorable": odds[0],
         "marks": (Mark.COLLAPSED,) if np.ptp(decisions) == 0 else (),
     }
 
