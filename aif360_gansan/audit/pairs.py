@@ -9,7 +9,7 @@ from pandas.api import types
 
 from ..table.arrays import Bools, Floats, Ints
 from ..table.columns import Categorical, Column, Numeric
-from ..table.encoding import FEWEST_VALUES_TO_SCALE, Encoding
+from ..table.encoding import Encoding, Indicators
 from ..table.fields import UNSEEN, Field, NumberField, OneHotField, factorize, holds_numbers, level_label, read_numbers
 
 # Scaling there and back, or a pass through float32, is no change.
@@ -60,9 +60,8 @@ def pair_up(field: Field, original: pd.DataFrame, repaired: pd.DataFrame, weight
     encoding = Encoding.fit((column,), before[:, None], weights)
 
     def encoder(values: Floats) -> Encoder:
-        if isinstance(column, Numeric) and column.support is not None and len(column.support) < FEWEST_VALUES_TO_SCALE:
-            support, has_missing = np.asarray(column.support), column.has_missing
-            return lambda rows: _graded_indicators(values[rows], support, has_missing)
+        if isinstance(column, Numeric) and isinstance(indicators := encoding.blocks[0], Indicators):
+            return lambda rows: indicators.encode_graded(values[rows])
         return lambda rows: encoding.encode(values[rows, None])
 
     if isinstance(field, NumberField):
@@ -83,21 +82,6 @@ def pair_up(field: Field, original: pd.DataFrame, repaired: pd.DataFrame, weight
     distinct, positions = np.unique(before, return_inverse=True)
     mean = np.average(encoding.encode(distinct[:, None]), axis=0, weights=np.bincount(positions, weights))
     return Pair(column, before, None, [], encoder(before), lambda rows: np.tile(mean, (len(rows), 1)))
-
-
-def _graded_indicators(values: Floats, support: Floats, has_missing: bool) -> Floats:
-    """The one-hot of a number with few values, continued linearly between and beyond them.
-
-    `Encoding` takes any other number for the nearest of them, which would hide how far it moved.
-    """
-    block, rows = np.zeros((len(values), len(support))), np.flatnonzero(~np.isnan(values))
-    if len(support) == 1:
-        block[rows, 0] = 1 + values[rows] - support[0]
-    elif len(support) > 1:
-        lower = np.searchsorted(support[1:-1], values[rows])
-        part = (values[rows] - support[lower]) / np.diff(support)[lower]
-        block[rows, lower], block[rows, lower + 1] = 1 - part, part
-    return np.column_stack([block, np.isnan(values)]) if has_missing else block
 
 
 def _is_numeric(series: pd.Series) -> bool:

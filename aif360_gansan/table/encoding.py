@@ -26,6 +26,20 @@ class Indicators:
         nearest = np.searchsorted((present[1:] + present[:-1]) / 2, values)
         return (np.where(np.isnan(values), self.width - 1, nearest)[:, None] == np.arange(self.width)).astype(float)
 
+    def encode_graded(self, values: Floats) -> Floats:
+        """As `encode`, but linear between and beyond the choices, so that it shows how far a number moved."""
+        present = self.choices[~np.isnan(self.choices)]
+        block, rows = np.zeros((len(values), self.width)), np.flatnonzero(~np.isnan(values))
+        if len(present) == 1:
+            block[rows, 0] = 1 + values[rows] - present[0]
+        elif len(present) > 1:
+            lower = np.searchsorted(present[1:-1], values[rows])
+            part = (values[rows] - present[lower]) / np.diff(present)[lower]
+            block[rows, lower], block[rows, lower + 1] = 1 - part, part
+        if len(present) < self.width:
+            block[:, -1] = np.isnan(values)
+        return block
+
     def decode(self, block: Floats) -> Floats:
         return self.choices[block.argmax(axis=1)]
 
