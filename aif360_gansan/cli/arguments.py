@@ -1,7 +1,6 @@
 """Checks on the files and columns that a command names."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +10,8 @@ import pandas as pd
 
 from ..datasets.reading.cells import BadCell, Cells
 from ..datasets.reading.text import match_name, tidy
+from ..table.identifiers import are_personal
 from ..table.messages import warn
-
-PERSONAL = re.compile(r"[^\W\d]{2},? [^\W\d]{2}|\S@\S|^[^\W\d]+$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +54,7 @@ def require_filled(cells: Cells, values: pd.Series, advice: str) -> None:
 
 
 def warn_of_personal_ids(cells: Cells) -> None:
-    sample = cells.distinct[:200]
-    if sum(bool(PERSONAL.search(tidy(cell))) for cell in sample) > len(sample) / 2:
+    if are_personal([tidy(cell) for cell in cells.distinct[:200]]):
         warn(
             f"The ids in column {cells.name!r} look like names or e-mail addresses, which can reveal the group, and "
             "are written to the output as they are. Use numbers as ids, or leave the column out with --drop."

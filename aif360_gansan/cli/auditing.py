@@ -10,23 +10,34 @@ import pandas as pd
 from ..audit import DamageAudit, LeakageAudit, audit_damage, audit_leakage
 from ..audit.attackers import read_attackers
 from ..datasets.reading.cells import Cells, TableFile
-from ..datasets.reading.contents import Contents, Roles, delimiter_of
+from ..datasets.reading.contents import Contents, Roles, delimiter_of, is_saved_index
 from ..datasets.reading.opening import open_table
 from ..datasets.reading.options import FileOptions
 from ..datasets.reading.text import fold, match_name
 from ..table.messages import listing, warn
-from .arguments import Columns, split_names
+from .arguments import Columns, split_names, warn_of_personal_ids
 from .fitting import find_roles, method_frame
 from .terminal import Terminal
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The two audits, and the columns of the repaired file that neither saw."""
+    """The two audits.
+
+    Attributes:
+        not_audited: The columns of the repaired file that neither saw.
+        exposures: What the repaired file may give away without any attack, each worded to follow "Failed:".
+    """
 
     leakage: LeakageAudit
     damage: DamageAudit
     not_audited: list[str]
+    exposures: list[str]
+
+    def failures(self, least_ber: float) -> list[str]:
+        """Why the file does not pass the gate, if it does not."""
+        ber = self.leakage.ber
+        return self.exposures + ([] if ber >= least_ber else [f"the BER, {ber:.3f}, is below {least_ber:g}."])
 
 
 def audit_files(
@@ -54,6 +65,9 @@ def audit_files(
     names = {own: name for name in before.kinds if (own := match_name(name, after.kinds))}
     truth, repaired = method_frame(before), method_frame(after).rename(columns=names)
     truth = _by_id(truth, repaired) if roles.id else _by_position(truth, repaired, before, after)
+    exposures = _exposures(repaired, sensitive, after, after_file, after.frame.index.name)
+    if roles.id is not None:
+        warn_of_personal_ids(after.cells[after.frame.index.name])
     if kept := [name for name in sensitive if name in repaired]:
         warn(f"{fair.name} still holds {listing(kept)} itself. The audit is of its other columns.")
         repaired = repaired.drop(columns=kept)
@@ -75,7 +89,24 @@ def audit_files(
     unchanged = damage.columns.index[damage.columns["changed"] == 0]
     if label is None and leakage.leak_found and 0 < len(unchanged) < len(damage.columns):
         warn(f"Attackers also saw {listing(unchanged)}, which is unchanged. If that is the label, name it in --label.")
-    return Findings(leakage, damage, [name for name in after_file.headings if name not in after.kinds])
+    not_audited = [name for name in after_file.headings if name not in after.kinds or names.get(name) in kept]
+    return Findings(leakage, damage, not_audited, exposures)
+
+
+def _exposures(
+    repaired: pd.DataFrame, sensitive: list[str], contents: Contents, file: TableFile, id: str | None
+) -> list[str]:
+    """A constant in the attribute's place reveals nothing, and row numbers no more than the rows' order does."""
+    found = []
+    if kept := [name for name in sensitive if name in repaired and repaired[name].nunique(dropna=False) > 1]:
+        found.append(f"{file.path.name} still holds {listing(kept)} itself. Remove that from the file.")
+    unseen = {name: cells for name, cells in contents.cells.items() if name not in (*contents.kinds, id)}
+    if suspects := [name for name, cells in unseen.items() if not is_saved_index(cells, file)]:
+        found.append(
+            f"{file.path.name} holds {listing(suspects)}, which may identify people, and no attacker saw it. Remove "
+            "that from the file, or say what it is with --id, --drop, --categorical or --numeric."
+        )
+    return found
 
 
 def _open_repaired(path: Path, options: FileOptions) -> TableFile:

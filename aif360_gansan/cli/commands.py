@@ -35,7 +35,7 @@ app = typer.Typer(
     aif360-gansan transform people.gansan new.csv --out fair.csv
     aif360-gansan audit fair.csv --original new.csv --sensitive sex --label income
 
-    Exit codes: 0 done, 1 the audit is below --fail-below, 2 a mistake in the command or a file.
+    Exit codes: 0 done, 1 the audit fails --fail-below, 2 a mistake in the command or a file.
     """,
 )
 
@@ -164,7 +164,11 @@ def audit(
     numeric: shared.Numeric = None,
     fail_below: Annotated[
         float | None,
-        typer.Option(metavar="BER", help="Exit with code 1 if the best attacker's balanced error is below this."),
+        typer.Option(
+            metavar="BER",
+            help="Exit with code 1 if the best attacker's balanced error is below this, or if FAIR still holds "
+            "the attribute or identifiers.",
+        ),
     ] = None,
     attackers: Annotated[
         list[str] | None,
@@ -197,16 +201,18 @@ def audit(
         paths = fair.expanduser(), original.expanduser()
         findings = audit_files(*paths, columns, options, panel, include_label, seed, terminal)
         leakage, damage = findings.leakage, findings.damage
-        passed = None if fail_below is None else leakage.ber >= fail_below
+        failures = [] if fail_below is None else findings.failures(fail_below)
         record = {
             **json.loads(leakage.to_json()),
             "verdict": reworded(leakage.verdict),
             "damage": json.loads(damage.to_json()),
             "not_audited": findings.not_audited,
             "fail_below": fail_below,
-            "passed": passed,
+            "passed": None if fail_below is None else not failures,
+            "failures": failures,
         }
         terminal.report(reworded(f"{leakage!r}\n\n{damage!r}"), record)
-    if passed is False:
-        terminal.fail(f"Failed: the BER, {leakage.ber:.3f}, is below {fail_below:g}.")
+    for failure in failures:
+        terminal.fail(f"Failed: {failure}")
+    if failures:
         raise typer.Exit(GATE_FAILED)

@@ -78,8 +78,9 @@ class Inputs:
         """A column as the method takes it."""
         return for_method(as_series(cells, self.kinds[cells.name], self.missing), self.kinds[cells.name])
 
-    def frame(self, cells: dict[str, Cells], rows_before: int) -> pd.DataFrame:
-        frame = pd.DataFrame({name: self.values(cells[own]) for name, own in self.sources.items()}, copy=False)
+    def frame(self, cells: dict[str, Cells], sources: dict[str, str], rows_before: int) -> pd.DataFrame:
+        """The columns that `sources` names for the model, under the rows' ids."""
+        frame = pd.DataFrame({name: self.values(cells[own]) for name, own in sources.items()}, copy=False)
         if self.id is None:
             return frame.set_axis(pd.RangeIndex(rows_before, rows_before + len(frame)))
         return frame.set_axis(pd.Index(distinct_ids(cells[self.id])[cells[self.id].codes], dtype=object))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..datasets.reading.cells import Cells, Chunk
-from ..sklearn import GANSan, SPNAdjustment
-from ..sklearn.base import Twin
+from ..methods.applying import Applicable
+from ..methods.spn.adjustment import SPNModel
 from ..table.arrays import Bools
 from .arguments import require_filled
 from .outputs import Destination, Output
@@ -20,22 +20,23 @@ from .writing.formats import Heading
 class Repair:
     """Repairs the chunks of a file, in order, and counts the rows and each column's changed cells."""
 
-    def __init__(self, model: Twin[Any], schema: Schema, destination: Destination) -> None:
+    def __init__(self, model: Applicable[Any], schema: Schema, destination: Destination) -> None:
         self.n_rows, self.n_changed = 0, Counter[str]()
         self._model, self._inputs = model, destination.inputs
-        self._sources, names = dict(self._inputs.sources), model.get_feature_names_out().tolist()
-        self._rewritten_label = schema.label if isinstance(model, GANSan) and model.sanitize_label else None
-        if self._rewritten_label is not None:
+        self._sources = dict(self._inputs.sources)
+        if model._rewrites_label:
             if self._inputs.label is None:
                 raise ValueError(f"This model was fitted with sanitize_label, so it needs the label {schema.label!r}.")
-            self._sources[self._rewritten_label] = self._inputs.label
-            names.append(self._rewritten_label)
+            self._sources[str(schema.label)] = self._inputs.label
+        no_rows = self._inputs.frame(self._inputs.first_cells, self._sources, 0).iloc[:0]
+        # A Transformer may have been told to keep the sensitive columns, but a file is for release.
+        names = [name for name in model._repair_readable(no_rows) if name not in model._sensitive_names]
 
         # For each column of the file, those that take its place.
         self._outputs: dict[str, dict[str, Output]] = {}
         residuals = _residual_columns(model)
         for name in names:
-            owner = _owner(name, self._sources)
+            owner = _owner(name, self._sources, model)
             source, at_fit = self._sources[owner], schema.columns[owner]
             output = destination.residual(name) if owner in residuals else destination.repaired(source, at_fit)
             self._outputs.setdefault(source, {})[name] = output
@@ -62,20 +63,28 @@ class Repair:
         return [column for source in self._order for column in written[source]]
 
     def _transform(self, cells: dict[str, Cells]) -> tuple[pd.DataFrame, pd.DataFrame]:
-        before, groups = self._inputs.frame(cells, self.n_rows), self._model._state.groups
-        for name, seen in zip(groups.attributes, zip(*groups.combinations, strict=True), strict=True):
-            if None not in seen:
+        before = self._inputs.frame(cells, self._sources, self.n_rows)
+        for name in self._model._sensitive_names:
+            if not _has_missing_group(self._model, name):
                 require_filled(cells[self._sources[name]], before[name], "but the repair needs each row's group.")
-        if (label := self._rewritten_label) is None:
-            return before, self._model.transform(before)
-        labels = self._inputs.values(cells[self._sources[label]]).to_numpy()
-        after, new_labels = self._model.transform_with_label(before, labels)
-        before[label], after[label] = labels, new_labels.array
-        return before, after
+        return before, self._model._repair_readable(before)
 
 
-def _owner(output: str, columns: Collection[str]) -> str:
-    """The column that an output comes from. A category's residuals are called `column=level`."""
+def _has_missing_group(model: Applicable[Any], attribute: str) -> bool:
+    groups, words = model._state.groups, model._state.vocabulary.columns.get(attribute)
+    if words is not None:
+        return None in words.words
+    return any(
+        dict(zip(groups.attributes, each, strict=True)).get(attribute, "") is None for each in groups.combinations
+    )
+
+
+def _owner(output: str, columns: Collection[str], model: Applicable[Any]) -> str:
+    """The column that an output comes from. A category's residuals are called as its indicators, or `column=level`."""
+    if output not in columns:
+        for worded in filter(None, model._state.word_fields):
+            if output in worded.coded.sources:
+                return worded.words.name
     return max((column for column in columns if f"{output}=".startswith(f"{column}=")), key=len)
 
 
@@ -84,8 +93,11 @@ def _changed(before: pd.Series, after: pd.Series) -> Bools:
     return codes[: len(before)] != codes[len(before) :]
 
 
-def _residual_columns(model: Twin[Any]) -> set[str]:
-    if not isinstance(model, SPNAdjustment):
+def _residual_columns(model: Any) -> set[str]:
+    """The adjusted columns, under the names of their indicators and of their words."""
+    fitted = model._state
+    if not isinstance(fitted.model, SPNModel):
         return set()
-    adjusted = set(model.dependent_features_) - model._state.frozen
-    return {source for own in model._state.layout.fields if own.column.name in adjusted for source in own.sources}
+    adjusted = set(model.dependent_features_) - fitted.frozen
+    fields = [*fitted.layout.fields, *filter(None, fitted.word_fields)]
+    return {source for own in fields if own.column.name in adjusted for source in own.sources}

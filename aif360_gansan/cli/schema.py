@@ -1,6 +1,6 @@
 """What a model remembers of the file it was fitted on, so that later files are read and written alike."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,9 +9,6 @@ from ..datasets.reading.dates import Dates
 from ..datasets.reading.kinds import Kind
 from ..datasets.reading.numbers import Numbers
 from ..datasets.reading.options import FileOptions
-from ..sklearn.base import Twin
-from ..table.fields import LevelField, NumberField
-from ..table.rows import LABEL_COLUMN
 from .spelling.dates import DateStyle
 from .spelling.numbers import NumberStyle, Precision
 from .spelling.styles import TextStyle
@@ -69,12 +66,12 @@ class Schema:
         return {NOTES_KEY: {"version": VERSION, **asdict(self), "columns": columns}}
 
     @classmethod
-    def of(cls, model: Twin[Any]) -> "Schema":
-        """The schema in the model's notes or, if it was fitted in Python, the one that its columns imply."""
-        if NOTES_KEY not in model.notes_:
-            return cls(_implied_columns(model))
+    def from_notes(cls, notes: Mapping[str, Any]) -> "Schema | None":
+        """None for a model that was fitted in Python."""
+        if NOTES_KEY not in notes:
+            return None
         try:
-            record = dict(model.notes_[NOTES_KEY])
+            record = dict(notes[NOTES_KEY])
             if record.pop("version") != VERSION:
                 raise ValueError("they are from another release")
             columns = {name: ColumnSchema.from_json(column) for name, column in record["columns"].items()}
@@ -87,27 +84,3 @@ class Schema:
                 f"The model's notes on its table cannot be read ({error}). Upgrade, or fit again."
             ) from None
         return schema
-
-
-def _implied_columns(model: Twin[Any]) -> dict[str, ColumnSchema]:
-    groups, columns = model._state.groups, {}
-    for at, name in enumerate(groups.attributes):
-        columns[name] = _of_levels(combination[at] for combination in groups.combinations)
-    for own in model._state.layout.fields:
-        if isinstance(own, LevelField):
-            columns[own.column.name] = _of_levels(own.column.levels)
-        elif isinstance(own, NumberField):
-            columns[own.column.name] = ColumnSchema.plain(Numbers(), Precision(0) if own.column.decimals == 0 else None)
-        else:
-            columns |= dict.fromkeys(own.sources, ColumnSchema.plain(Numbers()))
-    if LABEL_COLUMN in columns:
-        raise ValueError("This model rewrites the label, and was fitted in Python. Apply it there, or fit it here.")
-    return columns
-
-
-def _of_levels(levels: Iterable[Hashable]) -> ColumnSchema:
-    present = list(dict.fromkeys(level for level in levels if level is not None))
-    numbers = [level for level in present if isinstance(level, int | float) and not isinstance(level, bool)]
-    if numbers and len(numbers) == len(present):
-        return ColumnSchema.plain(Numbers(), None if any(number % 1 for number in numbers) else Precision(0))
-    return ColumnSchema.plain(Categories(tuple(level if isinstance(level, bool) else str(level) for level in present)))

@@ -15,6 +15,8 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from ..table.identifiers import IdentifierWarning
+
 USAGE_ERROR, INTERRUPTED = 2, 130
 # The library advises in Python's terms.
 REWORDINGS = {
@@ -81,6 +83,8 @@ def talking(as_json: bool) -> Iterator[Terminal]:
     try:
         with warnings.catch_warnings(), _interrupted_by_sigterm():
             warnings.simplefilter("always", UserWarning)
+            # The reader has judged each column by the same rules, and knows its dates and what the user said of it.
+            warnings.simplefilter("ignore", IdentifierWarning)
             warnings.showwarning = terminal.warn  # type: ignore[assignment]
             yield terminal
     except (ValueError, OSError, FloatingPointError) as error:

@@ -9,8 +9,8 @@ from .._loading import load
 from ..datasets.reading.cells import CHUNK_CELLS, Cells
 from ..datasets.reading.opening import open_table
 from ..datasets.reading.options import FileOptions
-from ..sklearn.base import Twin
 from .arguments import Columns, require_output
+from .implied import implied_schema
 from .inputs import Inputs, with_schema
 from .outputs import Destination
 from .repair import Repair
@@ -36,10 +36,11 @@ def transform_file(
 ) -> dict[str, Any]:
     """Repair a file, a chunk at a time. Gives what there is to report."""
     require_output(out, data, model_path)
-    model = _load(model_path, key)
-    schema = Schema.of(model)
-    options = with_schema(options, schema)
+    model = load(model_path, key=key)
+    schema = Schema.from_notes(model.notes_)
+    options = options if schema is None else with_schema(options, schema)
     file = open_table(data, options)
+    schema = schema or implied_schema(model, file)
     out_format = Format.of_output(out, file)
     repair = Repair(model, schema, Destination(Inputs.match(file, options, schema, columns), out_format))
     size = chunk_rows or max(CHUNK_CELLS // max(len(file.headings), len(repair.headings)), 1)
@@ -61,13 +62,3 @@ def transform_file(
         "cells_changed": sum(repair.n_changed.values()) / repair.n_rows,
         "changed": {name: count / repair.n_rows for name, count in repair.n_changed.items()},
     }
-
-
-def _load(path: Path, key: str | None) -> Twin[Any]:
-    model = load(path, key=key)
-    if not isinstance(model, Twin):
-        raise ValueError(
-            f"{path.name} was fitted on an AIF360 dataset, whose columns are not a file's. Apply it in Python, or "
-            "fit one with this command or with aif360_gansan.sklearn."
-        )
-    return model

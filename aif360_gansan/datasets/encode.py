@@ -18,6 +18,7 @@ from ..table.fields import (
     level_order,
     read_numbers,
 )
+from ..table.identifiers import suspect_levels, warn_if_suspect
 from ..table.layout import as_names, plain_field, with_text_names
 from ..table.messages import listing, require_known, warn
 from ..table.rows import read_weights
@@ -101,7 +102,7 @@ def from_frame(
         elif name == weights:
             columns, record["weights"] = {name: read_weights(series, len(frame))}, True
         elif name in coded_categories or not (_is_flag(series) or isinstance(plain_field(series), NumberField)):
-            columns, record["levels"] = _one_hot(series)
+            columns, record["levels"] = _one_hot(series, name in coded_categories)
         else:
             columns = {name: _complete_numbers(series)}
         if clashes := [column for column in columns if column in encoded]:
@@ -200,9 +201,11 @@ def _is_flag(series: pd.Series) -> bool:
     return series.dtype.kind == "b" and not series.isna().any()
 
 
-def _one_hot(series: pd.Series) -> tuple[dict[str, Floats], dict[str, Hashable]]:
+def _one_hot(series: pd.Series, declared: bool) -> tuple[dict[str, Floats], dict[str, Hashable]]:
     field = LevelField.infer(series)
     codes, names = field.read(series.to_frame()), field.indicator_names()
+    if not declared:
+        warn_if_suspect(field.column.name, suspect_levels(field.column.levels, codes))
     columns = {name: (codes == code).astype(float) for code, name in enumerate(names)}
     return columns, dict(zip(names, field.column.levels, strict=True))
 

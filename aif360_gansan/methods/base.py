@@ -119,7 +119,7 @@ class Method(Generic[ModelT]):
         frozen = layout.resolve(as_names(self.frozen_features), "frozen_features")
         values, codes = layout.read(rows.features), groups.read(rows.sensitive)
         table = Table(layout.columns, values, codes, len(groups), row_weights, frozen, outcome)
-        layout.warn_of_identifiers(values)
+        layout.warn_of_identifiers(values, as_names(self.categorical_features))
         _warn_of_small_groups(table, groups)
         model = self._learn(table, groups, np.random.default_rng(seed))
         fitted = Fitted(layout, groups, frozen, noise_key(seed), model)

@@ -15,7 +15,6 @@ from pandas.api import types
 
 from .arrays import Bools, Floats, Ints
 from .columns import Categorical, Numeric
-from .identifiers import MAX_LEVELS as MAX_LEVELS
 from .identifiers import require_category
 from .messages import listing, warn
 
@@ -132,7 +131,7 @@ class LevelField:
     @classmethod
     def infer(cls, series: pd.Series, weights: Floats | None = None) -> "LevelField":
         codes, seen = factorize(series)
-        require_category(series.name, seen, np.bincount(codes))
+        require_category(series.name, len(seen), len(codes))
         levels = tuple(sorted(seen, key=level_order))
         counts = dict(zip(seen, np.bincount(codes, weights), strict=True))
         return cls(Categorical(series.name, levels), int(np.argmax([counts[level] for level in levels])))

@@ -1,76 +1,124 @@
-"""Noticing columns that name people rather than describe them. No repair hides what a name gives away."""
+"""Noticing columns that name people rather than describe them. Only values count, never a column's name."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from .arrays import Floats, Ints
 from .messages import warn
 
+ADDRESS = re.compile(r"[^@\s]@[^@\s]{1,255}\.\w|https?://\S")
+PERSONAL = re.compile(r"[^\W\d]{2},? [^\W\d]{2}|^[^\W\d]+$")
+# Among few values, ordinary categories and amounts often all differ, so those are judged more leniently.
+FEWEST_TO_DOUBT, FEWEST_TO_JUDGE, SEVERAL, MANY, VERY_MANY = 5, 10, 15, 30, 60
 MAX_LEVELS = 5000
-MANY = 30
-FEWEST_TO_JUDGE = 10
 NEARLY_ALL = 0.9
-WORDS_IN_A_SENTENCE = 6
-DIGITS_IN_A_SERIAL = 8
-NAMING = re.compile(
-    r"\b(id|uid|uuid|guid|ssn|identifier|passport|iban|phone|telephone|e ?mail|(sur|user|first|last)name)\b"
-)
-PERSONAL_NAME = re.compile(r"((first|last|full|given|family|middle|customer|client|patient|applicant|employee) )?name")
-EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+WORDS_IN_A_NAME, WORDS_IN_A_SENTENCE = 3, 6
+# Amounts would have repeated at least this often.
+TELLING_REPEATS = 7
+# Numbers in wider steps are more likely round amounts.
+WIDEST_STEP = 10
+SUSPECT_DIGITS, IDENTIFYING_DIGITS = 7, 9
 
 
-def require_category(name: str, levels: Sequence[Hashable], counts: Ints) -> None:
-    """Refuse a column that is plainly an identifier or free text, and warn of one that may be."""
-    n_rows = int(counts.sum())
-    if len(levels) > MAX_LEVELS or (len(levels) > MANY and len(levels) > NEARLY_ALL * n_rows):
+class IdentifierWarning(UserWarning):
+    """A category of its own, so that a caller who has judged the columns already can filter it."""
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """What a column looks like, and whether that is sure enough for a reader of files to leave it out."""
+
+    looks_like: str
+    sure: bool = True
+
+
+def suspect_texts(texts: Collection[str], n_filled: int, n_rows: int) -> Suspicion | None:
+    """Judge a column by its different `texts`, which fill `n_filled` of its `n_rows` cells."""
+    if not (n_texts := len(texts)):
+        return None
+    if sum(bool(ADDRESS.search(text)) for text in texts) > n_texts / 2:
+        return Suspicion("e-mail or web addresses")
+    counted, share = f"{n_texts:,} different values in {n_filled:,} rows", n_texts / n_filled
+    n_words = np.array([len(text.split()) for text in texts])
+    if np.median(n_words) >= WORDS_IN_A_SENTENCE:
+        if share > 0.8 and n_rows >= FEWEST_TO_JUDGE:
+            return Suspicion(f"free text ({counted})")
+        if n_texts > SEVERAL:
+            return Suspicion(f"free text ({counted})", sure=share > 0.4 or n_texts > MAX_LEVELS)
+    hardly_repeats = (share == 1 and n_texts >= FEWEST_TO_JUDGE) or (share > 0.8 and n_texts > SEVERAL)
+    if hardly_repeats or (share > 0.4 and n_texts > VERY_MANY) or n_texts > MAX_LEVELS:
+        return Suspicion(f"names, identifiers or free text ({counted})")
+    are_short = np.mean(n_words <= WORDS_IN_A_NAME) >= NEARLY_ALL
+    if (
+        (share > 0.8 and n_texts >= FEWEST_TO_DOUBT)
+        or (share > 1 / 3 and n_texts > SEVERAL)
+        or (are_short and (n_texts > VERY_MANY or (share > 0.2 and n_texts > SEVERAL)))
+    ):
+        return Suspicion(f"names, identifiers or free text ({counted})", sure=False)
+    return None
+
+
+def suspect_numbers(values: Floats) -> Suspicion | None:
+    """Judge a column by its `values`, in the order of its rows."""
+    values = values[~np.isnan(values)]
+    start = values[:1000]  # Most columns are cleared by these, without a sort of the whole.
+    if len(values) < FEWEST_TO_JUDGE or len(np.unique(start)) < NEARLY_ALL * len(start):
+        return None
+    if (values % 1).any() or values.min() < 0:
+        return None
+    distinct = np.unique(values)
+    n_rows, repeats, low, high = len(values), len(values) - len(distinct), distinct[0], distinct[-1]
+    if repeats > n_rows / 20:
+        return None
+    fewest_digits, most_digits = len(f"{low:.0f}"), len(f"{high:.0f}")
+    long_numbers = f"identifiers (different numbers of {most_digits} digits)"
+    if high >= 2**53:
+        return Suspicion(long_numbers) if fewest_digits >= IDENTIFYING_DIGITS else None
+    step = np.gcd.reduce(np.diff(distinct).astype(np.int64))
+    if fewest_digits == most_digits >= IDENTIFYING_DIGITS:
+        return Suspicion(long_numbers, sure=n_rows > MANY and step <= WIDEST_STEP)
+    if n_rows <= MANY:
+        return Suspicion("running numbers", sure=low <= 1) if high - low + 1 == n_rows else None
+    n_possible = (high - low) / step + 1
+    # As with birthdays, amounts drawn from so few possible values would coincide.
+    expected_repeats = n_rows + n_possible * np.expm1(-n_rows / n_possible)
+    if expected_repeats >= max(TELLING_REPEATS, 10 * repeats):
+        return Suspicion("running numbers", sure=step <= WIDEST_STEP)
+    if not repeats and ((np.diff(values) > 0).all() or fewest_digits == most_digits >= SUSPECT_DIGITS):
+        return Suspicion("identifiers (whole numbers that never repeat)", sure=False)
+    return None
+
+
+def suspect_levels(levels: Sequence[Hashable], codes: Floats) -> Suspicion | None:
+    """Judge a category by each row's position among its `levels`, of which `None` is the missing one."""
+    counts: Ints = np.bincount(codes.astype(int), minlength=len(levels))
+    filled = [(str(level), int(count)) for level, count in zip(levels, counts, strict=True) if level is not None]
+    return suspect_texts([text for text, count in filled if count], sum(count for _, count in filled), len(codes))
+
+
+def are_personal(ids: Collection[str]) -> bool:
+    """Whether a column that is known to hold ids has names or addresses for them."""
+    return sum(bool(PERSONAL.search(text) or ADDRESS.search(text)) for text in ids) > len(ids) / 2
+
+
+def require_category(name: str, n_levels: int, n_rows: int) -> None:
+    """Refuse a column that has too many levels to learn anything of."""
+    if n_levels > MAX_LEVELS or n_levels > max(MANY, NEARLY_ALL * n_rows):
         raise ValueError(
-            f"Column {name!r} has {len(levels)} different values in {n_rows} rows, so it looks "
+            f"Column {name!r} has {n_levels} different values in {n_rows} rows, so it looks "
             "like an identifier or free text, which cannot be repaired and would leak. Drop it, make "
             f"it the index, or group it into at most {MAX_LEVELS} common levels."
         )
-    check_levels(name, levels, counts)
 
 
-def check_levels(name: str, levels: Sequence[Hashable], counts: Ints) -> None:
-    n_seen = np.count_nonzero(counts)
-    if n_seen < FEWEST_TO_JUDGE:
-        return
-    texts = [level for level, count in zip(levels, counts, strict=False) if count and isinstance(level, str)]
-    if np.sum(counts == 1) >= NEARLY_ALL * n_seen or (n_seen > MANY and 2 * n_seen >= counts.sum()):
-        _warn(name, f"it has {n_seen} different values in {counts.sum()} rows, most of them rare")
-    elif sum(bool(EMAIL.fullmatch(text)) for text in texts if len(text) < 255) > n_seen / 2:
-        _warn(name, "it holds e-mail addresses")
-    elif n_seen > MANY and sum(len(text.split()) for text in texts) >= WORDS_IN_A_SENTENCE * n_seen:
-        _warn(name, "it holds sentences")
-    elif n_seen > MANY and (NAMING.search(_words(name)) or PERSONAL_NAME.fullmatch(_words(name))):
-        _warn(name, f"it is named like one and has {n_seen} different values")
-
-
-def check_numbers(name: str, values: Floats) -> None:
-    """Warn of whole numbers that count or label the rows."""
-    present = values[~np.isnan(values)]
-    named = NAMING.search(_words(name))
-    start = present[:1000]
-    if len(present) <= MANY or np.any(start % 1) or (not named and len(np.unique(start)) < NEARLY_ALL * len(start)):
-        return
-    distinct = np.unique(present)
-    low, high = distinct[0], distinct[-1]
-    if named and len(distinct) > MANY:
-        _warn(name, f"it is named like one and has {len(distinct)} different values")
-    elif len(distinct) == len(present) and (high - low < 2 * len(present) or np.array_equal(distinct, present)):
-        _warn(name, "it numbers the rows")
-    elif len(distinct) == len(present) and low >= 10 ** (DIGITS_IN_A_SERIAL - 1) and high < 10 * low:
-        _warn(name, "every row has a long number of its own")
-
-
-def _words(name: str) -> str:
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))).lower().strip()
-
-
-def _warn(name: str, reason: str) -> None:
-    warn(
-        f"Column {name!r} looks like an identifier or free text: {reason}. Its values stay in the output and in "
-        "the model, where they can give a person and their group away. Drop it, or make it the index."
-    )
+def warn_if_suspect(name: str, suspicion: Suspicion | None) -> None:
+    if suspicion is not None:
+        warn(
+            f"Column {name!r} looks like an identifier or free text: it may hold {suspicion.looks_like}. Its values "
+            "stay in the output and in the model, where they can give a person and their group away. Drop it, make "
+            "it the index or, if it holds categories, name it in categorical_features.",
+            IdentifierWarning,
+        )

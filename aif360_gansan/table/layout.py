@@ -1,6 +1,6 @@
 """The reversible mapping between a user's DataFrame and a matrix of values."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,8 @@ import pandas as pd
 
 from .arrays import Floats
 from .columns import Column
-from .fields import Field, LevelField, NumberField, OneHotField, Written, holds_numbers, holds_times
-from .identifiers import check_levels, check_numbers
+from .fields import Field, LevelField, NumberField, Written, holds_numbers, holds_times
+from .identifiers import suspect_levels, suspect_numbers, warn_if_suspect
 from .messages import listing, require_known
 from .one_hot import infer_one_hot, named_one_hot
 
@@ -51,13 +51,13 @@ class Layout:
     def sources(self) -> list[str]:
         return [source for field in self.fields for source in field.sources]
 
-    def warn_of_identifiers(self, values: Floats) -> None:
-        """Among numbers and one-hot groups. A column of categories is checked before it becomes a field."""
+    def warn_of_identifiers(self, values: Floats, declared: Collection[str]) -> None:
+        """`declared` names the columns that the user has said are categories."""
         for field, cells in zip(self.fields, values.T, strict=True):
             if isinstance(field, NumberField):
-                check_numbers(field.column.name, cells)
-            elif isinstance(field, OneHotField):
-                check_levels(field.column.name, field.column.levels, np.bincount(cells.astype(int)))
+                warn_if_suspect(field.column.name, suspect_numbers(cells))
+            elif field.column.name not in declared:
+                warn_if_suspect(field.column.name, suspect_levels(field.column.levels, cells))
 
     def resolve(self, names: Iterable[str], parameter: str) -> frozenset[str]:
         """The columns that `names` refer to, by their own name or by one of their indicators."""

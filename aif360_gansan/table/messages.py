@@ -25,9 +25,9 @@ def require_known(names: Iterable[str], known: Iterable[str], parameter: str) ->
             raise ValueError(f"{parameter} names {name!r}, which is not in the data. {advice}")
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn, pointing at the user's line, however deep the call."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] in LIBRARIES:
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, UserWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)

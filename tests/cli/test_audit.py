@@ -49,8 +49,20 @@ def test_rows_are_matched_by_id_and_never_to_other_people(shell):
 
 def test_what_attackers_did_not_see_is_named(shell):
     record = audit(shell, TABLE.assign(mail=[f"p{n}@example.org" for n in TABLE.index]))
-    assert record["not_audited"] == ["mail"]
+    assert record["not_audited"] == ["sex", "mail"]
     assert any("still holds 'sex'" in warning for warning in record["warnings"])
+
+
+def test_the_gate_fails_for_what_needs_no_attack(shell):
+    hidden, gate = UNAWARE.sample(frac=1, random_state=0).reset_index(drop=True), "--fail-below 0.4"
+    names = hidden.assign(who=[f"Ann Li{n}" for n in TABLE.index])
+    for fair, cause in [(hidden.assign(SEX=TABLE["sex"]), "still holds 'sex'"), (names, "holds 'who'")]:
+        record = audit(shell, fair, more=gate, code=1)
+        assert record["ber"] > 0.4
+        assert (record["passed"], [cause in failure for failure in record["failures"]]) == (False, [True])
+    assert audit(shell, names, more=f"{gate} --drop who")["passed"] is True
+    harmless = hidden.assign(sex=0).reset_index(names="")
+    assert audit(shell, harmless, more=gate)["passed"] is True
 
 
 @pytest.mark.parametrize("method", ["percentile", "spn"])

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from aif360_gansan import PercentileEquivalence
 from aif360_gansan.cli import main
 from aif360_gansan.cli.repair import Repair
-from aif360_gansan.datasets import from_frame
 from tests.people import people, save
 
 FIT = "fit people.csv --method percentile --out new.gansan"
@@ -95,14 +93,6 @@ def test_files_that_do_not_suit_the_model(shell):
 def test_a_row_without_a_label_is_named(shell):
     save(Path("people.csv"), people().replace({"income": {">50K": ""}})[people()["income"].eq(">50K").idxmax() :])
     assert "Row 2 has nothing in column 'income'" in shell.refusal(f"{FIT} --sensitive sex --label income")
-
-
-def test_a_model_of_aif360_datasets_is_refused(shell):
-    dataset = from_frame(
-        people()[["sex", "age", "income"]], label="income", favorable=">50K", sensitive="sex", privileged="Male"
-    )
-    PercentileEquivalence().fit(dataset).save("m.gansan")
-    assert "AIF360 dataset" in shell.refusal(f"{TRANSFORM} --out fair.csv")
 
 
 def test_being_told_to_stop_leaves_no_draft(shell, monkeypatch):

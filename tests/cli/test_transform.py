@@ -269,3 +269,11 @@ def test_names_never_pass_silently(shell):
     assert "'name'" in shell("transform m.gansan in.csv --out fair.csv").stderr
     assert_same(with_pandas("fair.csv"), repaired())
     assert "look like names" in shell("transform m.gansan in.csv --out fair.csv --id name").stderr
+
+
+def test_a_column_is_warned_of_once_and_not_if_it_is_declared_or_holds_times(shell):
+    rows = np.arange(len(TABLE))
+    seen = TABLE["hired"] + pd.to_timedelta(rows * 61, "s")
+    save(Path("in.csv"), TABLE.assign(seen=seen, rank=rows, town=[f"Town {n % 45}" for n in rows]))
+    assert not shell.fit("in.csv", "--numeric rank --categorical town").stderr
+    assert shell.fit("in.csv", "--numeric rank").stderr.count("'town'") == 1
