@@ -101,9 +101,12 @@ METHODS = {
     ),
     "lfr-k50": _baseline(
         "lfr:ScaledLFR",
-        "AIF360's LFR with 50 prototypes, as the GANSan paper timed it.",
-        SLOW.format("AIF360's LFR with 50 prototypes needs hours a fold"),
+        "AIF360's LFR with the 50 prototypes and the weights that the GANSan paper timed.",
+        SLOW.format("AIF360's LFR with 50 prototypes needs many minutes a fold"),
         prototypes=50,
+        reconstruct_weight=0.01,
+        fairness_weight=50,
+        gradients=1,
     ),
     "lfr-sklearn": Method(
         f"{__package__}.baselines.lfr_sklearn:SklearnLFR", "The LFR of aif360.sklearn, in torch.", uses_torch=True
