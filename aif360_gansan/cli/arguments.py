@@ -57,5 +57,5 @@ def warn_of_personal_ids(cells: Cells) -> None:
     if are_personal([tidy(cell) for cell in cells.distinct[:200]]):
         warn(
             f"The ids in column {cells.name!r} look like names or e-mail addresses, which can reveal the group, and "
-            "are written to the output as they are. Use numbers as ids, or leave the column out with --drop."
+            "stay in the repaired file as they are. Use numbers as ids, or leave the column out with --drop."
         )

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from ..datasets.reading.categories import Categories
 from ..datasets.reading.cells import Cells, TableFile, rows_in_chunk
 from ..datasets.reading.contents import delimiter_of
+from ..datasets.reading.identifiers import suspect_text
 from ..datasets.reading.ids import distinct_ids
 from ..datasets.reading.kinds import Interpreter, Kind, as_series
 from ..datasets.reading.options import FileOptions
@@ -71,6 +73,7 @@ class Inputs:
             cells = first_cells[label]
             known = schema.columns.get(schema.label or "")
             kinds[label] = interpreter.adapt(cells, known.kind) if known else interpreter.infer(cells)
+            _warn_of_personal_label(cells, kinds[label], options.missing)
         kept = [name for name in (id, label) if name is not None and name not in dropped]
         return cls(file, options.missing, sources, kinds, first_cells, label, id, kept)
 
@@ -107,6 +110,11 @@ def _find_role(file: TableFile, given: str | None, at_fit: str | None, option: s
     if given is not None:
         return find_columns([given], file.headings, option)[0]
     return None if at_fit is None else match_name(at_fit, file.headings)
+
+
+def _warn_of_personal_label(cells: Cells, kind: Kind, missing: Collection[str]) -> None:
+    if isinstance(kind, Categories) and (found := suspect_text(cells, missing)) and found.sure:
+        warn(f"The label {cells.name!r} looks like {found.looks_like}, and is written to the output as it is.")
 
 
 def _warn_of_unused(file: TableFile, known: Collection[str], dropped_at_fit: Collection[str]) -> None:

@@ -37,6 +37,7 @@ MISTAKES = {
     f"{TRANSFORM} --out fair.json": ".parquet",
     f"{TRANSFORM} --out fair.csv --label sex": "The model reads 'sex'",
     "audit people.csv --original people.csv --sensitive sex --fail-below 45": "from 0 to 1",
+    "audit people.csv --original people.csv --sensitive sex --include-label": "--include-label needs --label",
     "audit people.csv --original people.csv --sensitive sex --attackers oracle": "'boosting'",
 }
 

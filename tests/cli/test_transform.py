@@ -17,6 +17,7 @@ import pytest
 
 from aif360_gansan import load, sklearn
 from aif360_gansan.datasets import read_table
+from tests.brief import brief_training  # noqa: F401
 from tests.people import european, people, respelt, save
 
 TABLE = people()
@@ -59,6 +60,7 @@ def test_any_format_to_any_format(shell, source):
         assert_same(with_pandas(f"fair.{target}"), repaired())
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_method_options_and_column_roles(shell):
     table = TABLE.assign(person=[f"P{n}" for n in range(len(TABLE))], note="x", grade=np.arange(len(TABLE)) % 3 * 5)
     save(Path("in.csv"), table)
@@ -169,6 +171,7 @@ def test_a_later_file_may_differ_in_order_case_codes_and_columns(shell):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@pytest.mark.usefixtures("brief_training")
 def test_the_file_is_the_same_at_any_chunk_size(shell, suffix):
     table = TABLE.assign(age=TABLE["age"].mask(TABLE.index % 40 == 39), city=TABLE["city"].mask(TABLE.index < 9))
     save(Path(f"in.{suffix}"), table, **{"row_group_size": 50} if suffix == "parquet" else {})
@@ -269,6 +272,17 @@ def test_names_never_pass_silently(shell):
     assert "'name'" in shell("transform m.gansan in.csv --out fair.csv").stderr
     assert_same(with_pandas("fair.csv"), repaired())
     assert "look like names" in shell("transform m.gansan in.csv --out fair.csv --id name").stderr
+    assert "label 'name' looks like" in shell("transform m.gansan in.csv --out fair.csv --label name").stderr
+
+
+@pytest.mark.parametrize("source", ["csv", "parquet"])
+def test_codes_too_long_for_a_float_keep_every_digit(shell, source):
+    table = TABLE.assign(branch=2**60 + TABLE.index % 7)
+    save(Path(f"in.{source}"), table)
+    shell.fit(f"in.{source}")
+    for target in ("csv", "parquet"):
+        shell(f"transform m.gansan in.{source} --out fair.{target}")
+        assert set(map(int, with_pandas(f"fair.{target}")["branch"])) == set(table["branch"])
 
 
 def test_a_column_is_warned_of_once_and_not_if_it_is_declared_or_holds_times(shell):

@@ -169,6 +169,13 @@ def test_none_is_an_answer_among_words_and_own_markers_can_be_added(tmp_path):
     assert read["kids"].tolist() == ["0", "1", "3+", "3+", "1"]
 
 
+def test_na_is_a_code_among_codes_of_two_capitals(tmp_path):
+    path = save(tmp_path / "t.csv", "region,n\nEU,1\nNA,1\n,1\nEU,1\n")
+    with pytest.warns(UserWarning, match="--missing NA"):
+        assert read_table(path)["region"].fillna("gap").tolist() == ["EU", "NA", "gap", "EU"]
+    assert read_table(path, missing="NA")["region"].isna().tolist() == [False, True, True, False]
+
+
 def test_percentages_are_shares_as_in_a_spreadsheet(tmp_path):
     assert read_table(save(tmp_path / "t.csv", "a,b\n7%,x\n12.3%,x\n"))["a"].tolist() == [0.07, 0.123]
 

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ...table.identifiers import Suspicion, suspect_numbers, suspect_texts
 from ...table.layout import as_names
 from ...table.messages import warn
 from .categories import Categories
 from .cells import Cells, TableFile, whole_columns
 from .delimited import DelimitedFile
 from .header import UNNAMED
+from .identifiers import Suspicion, suspect_numbers, suspect_text
 from .ids import as_index
 from .kinds import Interpreter, Kind, as_series, read_values
-from .missing import are_missing
 from .numbers import Numbers
 from .options import FileOptions
-from .text import find_columns, fold
+from .text import find_columns
 
 Names = str | Sequence[str]
 
@@ -123,10 +122,7 @@ def is_saved_index(cells: Cells, file: TableFile) -> bool:
 def _suspect(cells: Cells, kind: Kind, missing: Collection[str]) -> Suspicion | None:
     if isinstance(kind, Numbers):
         return suspect_numbers(read_values(cells, kind, missing)[cells.codes])
-    if not isinstance(kind, Categories):
-        return None
-    filled = ~are_missing(cells.distinct, missing)
-    return suspect_texts(set(map(fold, cells.distinct[filled])), int(cells.counts[filled].sum()), len(cells.codes))
+    return suspect_text(cells, missing) if isinstance(kind, Categories) else None
 
 
 def _warn_of(name: str, suspicion: Suspicion, is_number: bool) -> None:

@@ -25,6 +25,8 @@ Kind = Numbers | Dates | Categories
 LEADING_ZERO = re.compile(r"\s*0\d+\s*")
 # Up to this many different numbers, words among them make the column a category: 0, 1, 2, "3+".
 MOST_NUMBERS_AMONG_WORDS = 12
+FLOAT_DIGITS = 15
+TWO_CAPITALS = re.compile("[A-Z]{2}")
 NOT_A_VALUE = {
     Numbers: "which is not a finite number. Correct it or list it in --missing, or else name the column in "
     "--categorical or --drop.",
@@ -66,7 +68,7 @@ class Interpreter:
         is_number = self.marks.readable(cells.name)
         figures = cells.distinct[is_number & present]
         has_zeros = any(isinstance(cell, str) and LEADING_ZERO.fullmatch(cell) for cell in figures)
-        is_code = has_zeros and all(tidy(cell).isdigit() for cell in figures)
+        is_code = (has_zeros or any(map(_would_round, figures))) and all(tidy(cell).isdigit() for cell in figures)
         if numeric or (not is_code and _prevail(is_number, present, cells, strictly=categorical)):
             return self._numbers(cells, None)
         if not categorical and (dates := self._dates(cells, present, None)):
@@ -78,6 +80,10 @@ class Interpreter:
         if not isinstance(kind, Categories):
             return kind
         present = ~are_missing(cells.distinct, self.options.missing)
+        is_na = (cells.distinct == "NA") & ("na" not in map(fold, self.options.missing))
+        if is_na.any() and present.any() and all(TWO_CAPITALS.fullmatch(tidy(c)) for c in cells.distinct[present]):
+            warn(f"In column {cells.name!r}, 'NA' was read as a code like the others. If it is none, set --missing NA.")
+            present |= is_na
         return Categories.infer(cells.name, cells.distinct[present], cells.counts[present])
 
     def adapt(self, cells: Cells, known: Kind) -> Kind:
@@ -122,6 +128,12 @@ class Interpreter:
             if "%y" in best:
                 warn(f"Column {cells.name!r} has years of two digits, which were read as 1969 to 2068.")
         return Dates(best, "D" if (moments[is_date] == moments[is_date].astype("datetime64[D]")).all() else "s")
+
+
+def _would_round(cell: object) -> bool:
+    """Whether the cell is a whole number with more digits than a float holds, as only codes have."""
+    text = str(cell).strip() if isinstance(cell, str | int) else ""
+    return len(text) > FLOAT_DIGITS and text.isdecimal() and f"{float(text):.0f}" != text
 
 
 def _holds_only(cells: Cells, words: Collection[str]) -> bool:

@@ -1,0 +1,9 @@
+"""For tests that fit many models and ask what they are, never how good. Not for models that other tests share."""
+
+import pytest
+
+
+@pytest.fixture
+def brief_training(monkeypatch):
+    monkeypatch.setattr("aif360_gansan.methods.gansan.fast.STEPS", 4)
+    monkeypatch.setattr("aif360_gansan.methods.percentile.joint.training.STEPS", (2, 2))
