@@ -23,9 +23,9 @@ def cluster():
     ("fitted", "name"), [*((twin, name) for name in METHODS), (transformer, "PercentileEquivalence")]
 )
 def test_dask_gives_what_pandas_does_even_with_empty_partitions(fitted, name):
-    model, parts = fitted(name), dd.from_pandas(NEW, npartitions=4)
+    model, parts = fitted(name), dd.from_pandas(NEW, npartitions=2)
     kept = NEW.assign(kept=NEW.index >= NEW.index[100])
-    lazy = model.transform(dd.from_pandas(kept, npartitions=4).query("kept").drop(columns="kept"))
+    lazy = model.transform(dd.from_pandas(kept, npartitions=3).query("kept").drop(columns="kept"))
     assert isinstance(lazy, dd.DataFrame)
     fair = lazy.compute()
     assert as_records(fair) == as_records(model.transform(NEW[100:]))

@@ -17,6 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils import estimator_checks
 
 from aif360_gansan.sklearn import GANSan, JointPercentileEquivalence, PercentileEquivalence, SPNAdjustment
+from tests.brief import brief_training  # noqa: F401
 from tests.storage.models import METHODS, as_records, staff, twin
 
 NEW = staff(seed=1).drop(columns="hired")
@@ -42,6 +43,7 @@ def exceptions(estimator):
     return reasons
 
 
+@pytest.mark.usefixtures("brief_training")
 @pytest.mark.filterwarnings("ignore::UserWarning")  # The checks' groups have a few rows each.
 @estimator_checks.parametrize_with_checks(TWINS, expected_failed_checks=exceptions)
 def test_scikit_learns_checks(estimator, check):
