@@ -9,14 +9,15 @@ import pandas as pd
 
 from ..audit import DamageAudit, LeakageAudit, audit_damage, audit_leakage
 from ..audit.attackers import read_attackers
-from ..datasets.reading.cells import Cells, TableFile
+from ..datasets.reading.cells import TableFile
 from ..datasets.reading.contents import Contents, Roles, delimiter_of, is_saved_index
 from ..datasets.reading.opening import open_table
 from ..datasets.reading.options import FileOptions
-from ..datasets.reading.text import fold, match_name
+from ..datasets.reading.text import match_name
 from ..table.messages import listing, warn
 from .arguments import Columns, split_names, warn_of_personal_ids
 from .fitting import find_roles, method_frame
+from .matching import by_id, by_position
 from .terminal import Terminal
 
 
@@ -64,7 +65,7 @@ def audit_files(
         after = _read_repaired(after_file, earlier, roles, drop, before)
     names = {own: name for name in before.kinds if (own := match_name(name, after.kinds))}
     truth, repaired = method_frame(before), method_frame(after).rename(columns=names)
-    truth = _by_id(truth, repaired) if roles.id else _by_position(truth, repaired, before, after)
+    truth = by_id(truth, repaired) if roles.id else by_position(truth, repaired, before, after)
     exposures = _exposures(repaired, sensitive, after, after_file, after.frame.index.name)
     if roles.id is not None:
         warn_of_personal_ids(after.cells[after.frame.index.name])
@@ -116,11 +117,6 @@ def _open_repaired(path: Path, options: FileOptions) -> TableFile:
     return open_table(path, replace(options, sheet=None))
 
 
-def _folded(cells: Cells) -> list[str]:
-    distinct = [fold(cell) for cell in cells.distinct]
-    return [distinct[code] for code in cells.codes]
-
-
 def _among(names: Iterable[str], file: TableFile) -> list[str]:
     return [own for name in names if (own := match_name(name, file.headings))]
 
@@ -132,29 +128,3 @@ def _read_repaired(
     own_roles = Roles.find(file, id=roles.id, **{role: _among(names, file) for role, names in lists.items()})
     known = {own: kind for name, kind in original.kinds.items() for own in _among([name], file)}
     return Contents.read(file, options, own_roles, known)
-
-
-def _by_id(truth: pd.DataFrame, repaired: pd.DataFrame) -> pd.DataFrame:
-    """The original rows of the repaired ones, which may be only some of them."""
-    known, wanted = truth.index.astype(str), repaired.index.astype(str)
-    if known.equals(wanted):
-        return truth.set_axis(repaired.index)
-    if known.has_duplicates or wanted.has_duplicates:
-        raise ValueError(f"Rows are matched by {truth.index.name!r}, but its ids repeat. Give each row its own.")
-    if (absent := wanted[~wanted.isin(known)]).size:
-        raise ValueError(f"The original has no rows with the ids {listing(absent, 3)}. Is it the right file?")
-    return truth.iloc[known.get_indexer(wanted)].set_axis(repaired.index)
-
-
-def _by_position(truth: pd.DataFrame, repaired: pd.DataFrame, before: Contents, after: Contents) -> pd.DataFrame:
-    if len(truth) != len(repaired):
-        raise ValueError(
-            f"The original has {len(truth):,} rows and the repaired file {len(repaired):,}. Pass the same rows in "
-            "the same order, or match them with --id."
-        )
-    # Rows beside other people's attributes would seem to reveal nothing.
-    for name in (before.cells.keys() - before.kinds.keys()) & after.cells.keys():
-        ours, theirs = _folded(before.cells[name]), _folded(after.cells[name])
-        if ours != theirs and sorted(ours) == sorted(theirs):
-            raise ValueError(f"The two files have their rows in different orders. Match them with --id {name!r}.")
-    return truth
