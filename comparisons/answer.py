@@ -9,6 +9,7 @@ from .measures import ACCURACY, BER, CELLS, FIT, GAP
 from .results import Mark
 from .run import Run
 from .scenarios import BASELINE, DEFAULT, SCENARIOS
+from .selection import CHOSEN
 from .views import DISQUALIFYING, MethodSummary, Summary, View
 from .wording import in_words
 
@@ -18,7 +19,6 @@ HIDING_MARGIN = 0.05
 NOTABLE_BER_DIFFERENCE = 0.03
 # A longer list is no longer a sentence. The table has the rest.
 MOST_NAMES = 4
-CHOSEN = "[chosen]"
 MARK_PHRASES = {
     Mark.SAW_TEST_LABELS: "saw the test labels",
     Mark.REFITTED: "refitted on the test rows",
@@ -196,7 +196,7 @@ def _caveats(summary: Summary) -> Iterator[str]:
     if run.status != "finished":
         state = "was interrupted" if run.status == "interrupted" else "had not finished"
         finished = run.effort.finished or len({(result.method, result.fold) for result in run.results})
-        planned = run.effort.trials or len(run.methods) * run.settings.folds
+        planned = run.effort.trials or len(run.methods) * run.settings.planned_folds
         yield f"The run {state} after {finished} of {planned} trials."
 
 

@@ -87,7 +87,7 @@ def compare_command(
         Texts, _option("VALUE", "Its favourable value, or a cut like '>=10'. May be repeated.")
     ] = None,
     privileged: Annotated[Texts, _option("VALUE", "Likewise for --sensitive. [default: the largest group]")] = None,
-    id: Annotated[Text, _option("COL", "A column that names the rows.")] = None,
+    id: Annotated[Text, _option("COL", "A column that names the rows, and is not compared.")] = None,
     drop: Annotated[Texts, _option("COL,COL", "Columns to leave out.")] = None,
     categorical: Annotated[Texts, _option("COL,COL", "Columns of numbers that are codes.")] = None,
     numeric: Annotated[Texts, _option("COL,COL", "Columns of amounts that look like identifiers.")] = None,
@@ -143,7 +143,11 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _merged(flags: dict[str, Any]) -> dict[str, Any]:
     """The experiment file's options, with the flags over them."""
     del flags["fresh"]
-    path = flags.pop("data") if flags.get("data", "").endswith(".toml") else flags.pop("config", None)
+    path = flags.pop("config", None)
+    if flags.get("data", "").lower().endswith(".toml"):
+        if path:
+            raise UsageError(f"Give one experiment file, not both {flags['data']} and --config {path}.")
+        path = flags.pop("data")
     options = read_experiment(Path(path)) if path else {}
     # As under `python -m`, a method of the user's own may be in a file that lies here.
     sys.path.extend(str(folder.absolute()) for folder in {Path(), Path(path or ".").parent})

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from importlib import metadata
 from typing import Any
 
+from sklearn.base import clone
+
 from .catalog import METHODS, Method
 from .errors import UsageError, require_choice
 from .rerun import as_flag_value
@@ -46,8 +48,8 @@ def name_objects(methods: Any) -> tuple[list[str], dict[str, Any]]:
     for name, method in named:
         if isinstance(method, str):
             entries.append(method.strip() if name in (None, method) else f"{name}={method}")
-        elif hasattr(method, "fit") or hasattr(method, "fit_transform"):
-            stem = getattr(method, "__name__", type(method).__name__) if name is None else str(name)
+        elif hasattr(method, "fit") or hasattr(method, "fit_transform") or inspect.isfunction(method):
+            stem = _name_of(method) if name is None else str(name)
             choices = (stem if count == 1 else f"{stem}-{count}" for count in itertools.count(1))
             entries.append(next(choice for choice in choices if choice not in entries))
             objects[entries[-1]] = method
@@ -71,8 +73,7 @@ def list_entrants(settings: Settings, objects: Mapping[str, Any]) -> list[Entran
 
 def _find(entry: str, objects: Mapping[str, Any]) -> tuple[str, Method]:
     if entry in objects:
-        kind = objects[entry] if isinstance(objects[entry], type) else type(objects[entry])
-        return entry, Method(objects[entry], f"Your own: {kind.__name__}.")
+        return entry, Method(_unfitted(objects[entry]), f"Your own: {_name_of(objects[entry])}.")
     name, _, source = entry.rpartition("=")
     name = name or source
     if source in METHODS:
@@ -84,6 +85,24 @@ def _find(entry: str, objects: Mapping[str, Any]) -> tuple[str, Method]:
     if not all(word.isidentifier() for part in source.split(":", 1) for word in part.split(".")):
         raise UsageError(f"A method of your own is given as package.module:Class, without .py, got {source!r}.")
     return name, Method(source, f"Your own: {source}.")
+
+
+def _name_of(method: Any) -> str:
+    return getattr(method, "__name__", type(method).__name__)
+
+
+def _unfitted(method: Any) -> Any:
+    """Without what it may have learned from rows that a fold tests on, where scikit-learn can tell what that is."""
+    try:
+        new = clone(method)
+    except (AttributeError, RuntimeError, TypeError):
+        return method
+    # Such as `abilities`, set on the object.
+    options = new.get_params(deep=False)
+    vars(new).update(
+        {name: value for name, value in vars(method).items() if name == name.strip("_") and name not in options}
+    )
+    return new
 
 
 def _settings_of(name: str, method: Method, settings: Settings) -> Iterable[Entrant]:

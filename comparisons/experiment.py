@@ -19,7 +19,7 @@ from .progress import Progress
 from .records import KINDS
 from .results import Status
 from .run import DataSummary, Effort, Limits, MethodSheet, Run
-from .selection import choose_settings
+from .selection import add_chosen_settings
 from .settings import Settings
 from .sources import load_data
 from .store import Store
@@ -99,8 +99,7 @@ class Experiment:
         replies = [self._replies[id(trial)] for trial in self._trials if id(trial) in self._replies]
         for kind in KINDS:
             setattr(run, kind, [record for reply in replies for record in getattr(reply.findings, kind)])
-        sheets, chosen = choose_settings(self._sheets, run.results, run.limits.hidden_ber)
-        run.methods, run.results = self._sheets + sheets, run.results + chosen
+        run.methods = add_chosen_settings(run, self._sheets, run.limits.hidden_ber)
         # A worker's, since its threads, and on a cluster its hardware, are not this process's.
         seen = [reply.environment for reply in replies if reply.status is Status.OK]
         run.environment = max(seen, key=lambda each: len(each["hardware"]), default=run.environment)

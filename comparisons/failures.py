@@ -60,7 +60,9 @@ def warnings_by_method(run: Run) -> dict[str, list[str]]:
 def _where(run: Run, failed: list[Result]) -> str:
     folds = sorted({result.fold for result in failed})
     where = (
-        "in every fold" if len(folds) == run.settings.folds else f"in fold{'s' * (len(folds) > 1)} {in_words(folds)}"
+        "in every fold"
+        if len(folds) == run.settings.planned_folds
+        else f"in fold{'s' * (len(folds) > 1)} {in_words(folds)}"
     )
     siblings = [
         each

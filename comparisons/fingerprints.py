@@ -2,15 +2,23 @@
 
 import hashlib
 import importlib.util
+import math
+import sys
+import time
 from functools import cache
 from pathlib import Path
-from typing import Any
+from types import CodeType
+from typing import Any, TypeVar
 
 from aif360.datasets import BinaryLabelDataset
 
 from .pickling import Pickler
 
-_BOOKKEEPING = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl")
+_BOOKKEEPING = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__firstlineno__")
+_CODE = (
+    "co_code", "co_consts", "co_names", "co_varnames", "co_freevars", "co_cellvars", "co_flags", "co_argcount",
+    "co_posonlyargcount", "co_kwonlyargcount", "co_exceptiontable",
+)  # fmt: skip
 
 
 def dataset_digest(dataset: BinaryLabelDataset) -> str:
@@ -20,8 +28,11 @@ def dataset_digest(dataset: BinaryLabelDataset) -> str:
     return digest.hexdigest()
 
 
-def package_digest(name: str) -> str:
-    """Of a top-level module's or package's code, without importing it. Empty if it cannot be found."""
+def package_digest(name: str, loaded_at: float = math.inf) -> str:
+    """Of a top-level module's or package's code, without importing it. Empty if it cannot be found.
+
+    If it has been edited since `loaded_at`, the code that ran is unknown, and the digest matches no other.
+    """
     try:
         spec = importlib.util.find_spec(name)
     except (ImportError, ValueError):
@@ -32,6 +43,8 @@ def package_digest(name: str) -> str:
     files = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))] or [Path(spec.origin or "")]
     digest = hashlib.sha256()
     for path in filter(Path.is_file, files):
+        if loaded_at < path.stat().st_mtime <= time.time():
+            return "edited"
         digest.update(hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
 
@@ -54,6 +67,14 @@ class _StablePickler(Pickler):
             return ascii(sorted(map(object_digest, value))).encode()
         if type(value) is str:  # Or equal texts would differ by whether they are one object.
             return value.encode(errors="surrogatepass")
+        if isinstance(value, TypeVar):  # cloudpickle gives it a random id.
+            return repr(value).encode()
+        if isinstance(value, CodeType):  # Without its file and lines, which an edit elsewhere in a script moves.
+            return object_digest([getattr(value, name, None) for name in _CODE]).encode()
+        if (torch := sys.modules.get("torch")) and torch.is_tensor(value):  # Its pickle has a memory address.
+            cells = value.detach().cpu().to_dense()
+            cells = cells.double() if cells.is_floating_point() else cells
+            return object_digest([str(value.dtype), value.requires_grad, cells.numpy()]).encode()
         return None
 
     def reducer_override(self, value: Any) -> Any:

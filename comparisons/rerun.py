@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
-from .settings import Settings
+from .settings import Settings, as_flag
 
 COMMAND = "aif360-gansan-compare"
 # Spelt out even at their defaults, which may change.
@@ -38,7 +38,7 @@ def as_flag_value(value: Any) -> str:
 
 
 def _flags(name: str, value: Any) -> Iterator[str]:
-    flag = f"--{name.replace('_', '-')}"
+    flag = as_flag(name)
     if name in ("parameters", "sweep"):
         for method, options in value.items():
             for option, given in options.items():

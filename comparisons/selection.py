@@ -1,35 +1,43 @@
 """Choosing among a sweep's settings without looking at test rows."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
-from .results import Result, Status
+from .results import Findings, Result, Status
 from .run import MethodSheet
 
-DESCRIPTION = "In each fold, the setting nearest to no leak at full fidelity on that fold's validation rows."
+CHOSEN = "[chosen]"
+DESCRIPTION = (
+    "In each fold, the setting nearest to no leak at full fidelity on that fold's validation rows. "
+    "Its times are that setting's, not the whole sweep's."
+)
 
 
-def choose_settings(
-    methods: list[MethodSheet], results: list[Result], hidden_ber: float
-) -> tuple[list[MethodSheet], list[Result]]:
-    """For each sweep, one more method that has the results of the setting chosen in each fold.
+def add_chosen_settings(findings: Findings, methods: list[MethodSheet], hidden_ber: float) -> list[MethodSheet]:
+    """Give each sweep one more method, with the records of the setting chosen in each fold, and give all methods.
 
     The choice is made fold by fold, because one fold's validation rows are another's test rows.
     """
-    sheets, chosen = [], []
+    sheets = []
     for family in dict.fromkeys(method.family for method in methods):
-        names, name = {method.name for method in methods if method.family == family}, f"{family}[chosen]"
-        rows = []
-        for fold in sorted({result.fold for result in results}):
-            tried = [result for result in results if result.method in names and result.fold == fold]
-            judged = [each for each in tried if each.status is Status.OK and not math.isnan(each.validation_ber)]
-            if len(names) > 1 and judged and {result.method for result in tried} == names:
-                best = min(judged, key=lambda result: _distance(result, hidden_ber)).method
-                rows += [replace(result, method=name) for result in tried if result.method == best]
-        if rows:
-            sheets.append(MethodSheet(name, family, DESCRIPTION))
-            chosen += rows
-    return sheets, chosen
+        settings = [method for method in methods if method.family == family]
+        sheets += settings
+        if best := set(_best_by_fold({each.name for each in settings}, findings.results, hidden_ber)):
+            sheets.append(MethodSheet(family + CHOSEN, family, DESCRIPTION))
+            for kind in ("results", "damage", "attacks"):
+                records = getattr(findings, kind)
+                chosen = [replace(each, method=family + CHOSEN) for each in records if (each.method, each.fold) in best]
+                records += sorted(chosen, key=lambda each: each.fold)
+    return sheets
+
+
+def _best_by_fold(names: set[str], results: list[Result], hidden_ber: float) -> Iterator[tuple[str, int]]:
+    for fold in {result.fold for result in results}:
+        tried = [result for result in results if result.method in names and result.fold == fold]
+        judged = [each for each in tried if each.status is Status.OK and not math.isnan(each.validation_ber)]
+        if len(names) > 1 and judged and {result.method for result in tried} == names:
+            yield min(judged, key=lambda result: _distance(result, hidden_ber)).method, fold
 
 
 def _distance(result: Result, hidden_ber: float) -> float:

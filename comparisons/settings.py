@@ -85,21 +85,19 @@ class Settings:
 
     def _check_single_values(self) -> None:
         for name, least in LEAST.items():
-            value = getattr(self, name)
+            value, flag = getattr(self, name), as_flag(name)
             if value is None and name in ("rows", "first_folds"):
                 continue
             if not isinstance(value, Integral) or isinstance(value, bool):
-                raise UsageError(f"--{name} should be a whole number, got {value!r}.")
+                raise UsageError(f"{flag} should be a whole number, got {value!r}.")
             if int(value) < least:
-                raise UsageError(
-                    f"--{name} should be {'positive' if least == 1 else f'at least {least}'}, got {value}."
-                )
+                raise UsageError(f"{flag} should be {'positive' if least == 1 else f'at least {least}'}, got {value}.")
             object.__setattr__(self, name, int(value))
         for kind, names in {str: TEXTS, bool: ("validation", "scaling")}.items():
             for name in names:
                 if not isinstance(getattr(self, name), kind | None):
                     wanted = "text" if kind is str else "true or false"
-                    raise UsageError(f"--{name} should be {wanted}, got {getattr(self, name)!r}.")
+                    raise UsageError(f"{as_flag(name)} should be {wanted}, got {getattr(self, name)!r}.")
         if self.seed > LARGEST_SEED:
             raise UsageError(f"--seed should be from 0 to {LARGEST_SEED}, got {self.seed}.")
         if not (isinstance(self.time_limit, Real) and 0 < self.time_limit < math.inf):
@@ -108,6 +106,10 @@ class Settings:
             raise UsageError("--validation takes a fold of its own, so --folds should be at least 3.")
         if self.scheduler and self.jobs > 1:
             raise UsageError("Give --jobs or --scheduler, not both: a cluster's workers decide how much runs at once.")
+
+
+def as_flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
 
 
 def require_tables(tables: Any, option: str) -> None:

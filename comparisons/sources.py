@@ -12,11 +12,13 @@ from aif360_gansan import datasets
 from .catalog import DATASETS
 from .data import altered
 from .errors import UsageError, require_choice
-from .settings import Settings
+from .identifiers import without_identifiers
+from .settings import Settings, as_flag
 from .tables import table_as_dataset
 
-FOR_FILES = ("id", "numeric", "missing", "encoding", "delimiter", "decimal", "date_format", "sheet")
-FOR_TABLES = ("label", "favorable", "privileged", "drop", "categorical")
+FOR_FILES = ("missing", "encoding", "delimiter", "decimal", "date_format", "sheet")
+FOR_COLUMNS = ("id", "drop", "categorical", "numeric")
+FOR_TABLES = ("label", "favorable", "privileged", *FOR_COLUMNS)
 
 
 def load_data(data: Any, settings: Settings) -> tuple[BinaryLabelDataset, str]:
@@ -43,10 +45,7 @@ def _load(data: Any, settings: Settings) -> tuple[BinaryLabelDataset, str]:
         return data, settings.sensitive or attributes[0]
     if isinstance(data, pd.DataFrame):
         _refuse(settings, FOR_FILES, "a DataFrame")
-        table = data.rename(columns=str)
-        for name in settings.drop:
-            require_choice(name, list(table.columns), "column to drop")
-        return table_as_dataset(table.drop(columns=list(settings.drop)), settings)
+        return table_as_dataset(_as_if_read(data, settings), settings)
     if not isinstance(data, str | os.PathLike):
         raise UsageError(f"The data should be a name, a file, a DataFrame or a BinaryLabelDataset, got {data!r}.")
     if data in DATASETS:
@@ -56,10 +55,28 @@ def _load(data: Any, settings: Settings) -> tuple[BinaryLabelDataset, str]:
         return getattr(datasets, f"load_{data}")(sensitive=sensitive), sensitive
     if not Path(data).suffix and not Path(data).is_file():
         require_choice(str(data), DATASETS, "dataset", " Or give a CSV, TSV, Parquet or xlsx file.")
-    options = {name: getattr(settings, name) for name in (*FOR_FILES, "drop", "categorical") if getattr(settings, name)}
+    options = {name: getattr(settings, name) for name in FOR_FILES + FOR_COLUMNS if getattr(settings, name)}
     return table_as_dataset(datasets.read_table(data, **options), settings)
 
 
+def _as_if_read(frame: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """The columns that `read_table` would keep of it."""
+    table = frame.set_axis([str(name) for name in frame.columns], axis=1)
+    if table.columns.has_duplicates:
+        raise UsageError(f"Two columns are named {table.columns[table.columns.duplicated()][0]!r}. Rename one.")
+    ids, typed = [settings.id] if settings.id else [], (*settings.categorical, *settings.numeric)
+    for name in (*ids, *settings.drop, *typed):
+        require_choice(name, list(table.columns), "column")
+    table = table.drop(columns=[name for name in settings.drop if name not in ids])
+    table = table.set_index(ids) if ids else table
+    for name in table.columns.intersection(settings.numeric):
+        try:
+            table[name] = pd.to_numeric(table[name])
+        except (TypeError, ValueError) as error:
+            raise UsageError(f"Column {name!r} should hold numbers: {error}.") from error
+    return without_identifiers(table, kept={settings.label, settings.sensitive, *typed})
+
+
 def _refuse(settings: Settings, options: tuple[str, ...], source: str) -> None:
-    if given := ["--" + name.replace("_", "-") for name in options if getattr(settings, name) not in (None, ())]:
+    if given := [as_flag(name) for name in options if getattr(settings, name) not in (None, ())]:
         raise UsageError(f"{', '.join(given)} cannot be used with {source}.")

@@ -77,13 +77,13 @@ def _selection(column: pd.Series, given: Any, flag: str) -> Any:
     if callable(given):
         return given
     wanted = list(given) if pd.api.types.is_list_like(given) else [given]
-    spellings = {_spelling(value): value for value in column.unique()}
+    spellings = {value: _spelling(value) for value in column.unique()}
     if len(wanted) == 1 and pd.api.types.is_numeric_dtype(column) and (cut := CUT.fullmatch(str(wanted[0]))):
         return lambda value: CUTS[cut[1]](value, float(cut[2]))
     for value in wanted:
-        if _spelling(value) not in spellings:
+        if _spelling(value) not in spellings.values():
             raise UsageError(f"{flag} is {value!r}, but column {column.name!r} holds {_some(column)}.")
-    return [spellings[_spelling(value)] for value in wanted]
+    return [value for each in wanted for value, spelling in spellings.items() if spelling == _spelling(each)]
 
 
 def _spelling(value: Any) -> str:
@@ -102,7 +102,10 @@ def _without_gaps(table: pd.DataFrame, kept: set[str]) -> pd.DataFrame:
         if name not in kept and pd.api.types.is_datetime64_any_dtype(column):
             column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
         if name not in kept and column.dtype.kind in "iuf" and column.isna().any():
-            columns |= {name: column.fillna(0), f"{name} is missing": column.isna()}
+            flag = f"{name} is missing"
+            while flag in table.columns:
+                flag += " too"
+            columns |= {name: column.fillna(0), flag: column.isna()}
         else:
             columns[name] = column
     return pd.DataFrame({name: column.array for name, column in columns.items()}, index=table.index)

@@ -155,7 +155,8 @@ class Summary:
     @property
     def title(self) -> str:
         settings, rows = self.run.settings, self.run.data.rows
-        return f"Hiding {settings.sensitive} in {settings.dataset}: {rows:,} rows, {settings.folds} folds"
+        part = f"{settings.planned_folds} of " * (settings.planned_folds < settings.folds)
+        return f"Hiding {settings.sensitive} in {settings.dataset}: {rows:,} rows, {part}{settings.folds} folds"
 
     def _view(self, classifier: str, scenario: str) -> View:
         methods = []
@@ -165,7 +166,7 @@ class Summary:
             if scenario != self._lead_scenario:
                 own = [replace(result, status=Status.NOT_APPLICABLE) for result in own]
             methods.append(
-                MethodSummary(sheet, number, _one_a_fold(results + own), self.run.settings.folds, self.ratio)
+                MethodSummary(sheet, number, _one_a_fold(results + own), self.run.settings.planned_folds, self.ratio)
             )
         return View(classifier, scenario, methods)
 

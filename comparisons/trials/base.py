@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -73,6 +74,8 @@ class Trial:
         # For a user's method that draws from the global generators.
         random.seed(self.settings.seed)
         np.random.seed(self.settings.seed)  # noqa: NPY002
+        if not self.entrant.built_in and (torch := sys.modules.get("torch")):
+            torch.manual_seed(self.settings.seed)
         options, dataset = self.entrant.options | overrides, self.fold.dataset if rows is None else rows
         return Subject(build(self.entrant.method.target, options, dataset, self.fold.sensitive, self.settings.seed))
 

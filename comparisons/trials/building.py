@@ -3,6 +3,7 @@
 import copy
 import inspect
 import pkgutil
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from aif360.algorithms import Transformer
 from aif360.datasets import BinaryLabelDataset
 
 from ..abilities import Ability
-from .frame_adapter import FrameAdapter
+from .frame_adapter import REWEIGHING, FrameAdapter, descends_from
 
 
 def build(target: Any, options: Mapping[str, Any], dataset: BinaryLabelDataset, sensitive: str, seed: int) -> Any:
@@ -19,6 +20,11 @@ def build(target: Any, options: Mapping[str, Any], dataset: BinaryLabelDataset, 
     if isinstance(source, type) or inspect.isfunction(source):
         method = source(**_conventional_arguments(source, dataset, sensitive, seed) | dict(options))
     else:
+        if learned := [name for name, value in getattr(source, "__dict__", {}).items() if _is_learned(name, value)]:
+            warnings.warn(
+                f"It was given already fitted ({learned[0]}). Unless `fit` starts afresh, it may know the test rows.",
+                stacklevel=1,
+            )
         method = _with_options(copy.deepcopy(source), options)
     if not (hasattr(method, "fit") or hasattr(method, "fit_transform")):
         raise TypeError(f"{type(method).__name__} is neither an AIF360 Transformer nor a scikit-learn transformer.")
@@ -30,13 +36,16 @@ def abilities_of(method: Any) -> frozenset[Ability]:
     inner = method.transformer if isinstance(method, FrameAdapter) else method
     if (declared := getattr(inner, "abilities", None)) is not None:
         return frozenset(map(Ability, [declared] if isinstance(declared, str) else declared))
-    if getattr(inner, "sanitize_label", False):
+    if getattr(inner, "sanitize_label", False) or descends_from(inner, "aif360.algorithms.preprocessing.optim_preproc"):
         return frozenset({Ability.REPAIRS, Ability.RELABELS, Ability.READS_LABELS})
+    if descends_from(inner, REWEIGHING) and hasattr(inner, "fit_transform"):
+        return frozenset({Ability.REWEIGHTS})
     if implements(inner, "transform"):
         return frozenset({Ability.REPAIRS})
     if implements(inner, "fit_transform"):
         return frozenset({Ability.REPAIRS, Ability.REFITS})
-    if implements(inner, "predict"):
+    # A meta-estimator's `predict` may show only on its class until it is fitted.
+    if implements(inner, "predict") or (inner is not method and hasattr(type(inner), "predict")):
         return frozenset({Ability.DECIDES})
     raise TypeError(f"{type(inner).__name__} has no transform, fit_transform or predict of its own.")
 
@@ -64,9 +73,14 @@ def _conventional_arguments(source: Any, dataset: BinaryLabelDataset, sensitive:
     return groups | {name: seed for name in ("seed", "random_state") if name in accepted}
 
 
+def _is_learned(name: str, value: Any) -> bool:
+    return name.endswith("_") and not name.endswith("__") and value is not None
+
+
 def _with_options(method: Any, options: Mapping[str, Any]) -> Any:
     if hasattr(method, "set_params"):
-        return method.set_params(**options) or method
+        method.set_params(**options)
+        return method
     for name, value in options.items():
         if not hasattr(method, name):
             raise TypeError(f"{type(method).__name__} has no option {name!r}.")

@@ -17,6 +17,7 @@ from ..environment import describe_machine
 from ..results import Attack, ColumnDamage, Findings, Result, Status
 from ..scenarios import DEFAULT, SCENARIOS
 from .base import Trial, collected_warnings
+from .label_probe import warn_of_reading_labels
 from .release import Release
 from .scoring import Scorer, score_decisions
 from .subject import Subject, conformed
@@ -40,6 +41,8 @@ class FoldTrial(Trial):
             measure = self._score_classifier if Ability.DECIDES in timed.subject.abilities else self._score_repair
             findings = measure(timed.subject, *timed.outputs)
             cost = timed.figures | {"one_row_seconds": one_row_seconds(timed.subject, test)}
+            if not self.entrant.built_in:
+                warn_of_reading_labels(timed.subject, test, self.fold.sensitive)
         common: dict[str, Any] = {**cost, "machine": describe_machine(), "warnings": " | ".join(messages)}
         findings.results = [replace(row, **common) if row.status is Status.OK else row for row in findings.results]
         return findings

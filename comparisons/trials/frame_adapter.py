@@ -1,16 +1,20 @@
 """A scikit-learn transformer or classifier, driven with BinaryLabelDatasets."""
 
 import contextlib
+import inspect
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from aif360.datasets import BinaryLabelDataset
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from ..columns import outcomes_of
+from ..columns import groups_of, outcomes_of
 from ..data import altered, with_outcomes
+
+REWEIGHING = "aif360.sklearn.preprocessing.reweighing"
 
 
 class FrameAdapter:
@@ -19,11 +23,15 @@ class FrameAdapter:
     def __init__(self, transformer: Any, sensitive: str) -> None:
         self.transformer = transformer
         self._sensitive = sensitive
+        # aif360.sklearn looks for the attribute in the index, also as a step of a Pipeline. Others want a column.
+        steps = transformer.get_params().values() if isinstance(transformer, Pipeline) else []
+        self._in_index = any(descends_from(part, "aif360.sklearn") for part in (transformer, *steps))
 
     def fit(self, dataset: BinaryLabelDataset) -> "FrameAdapter":
         frame, weights = self._frame(dataset), dataset.instance_weights
         weighted = np.ptp(weights) > 0 and has_fit_parameter(self.transformer, "sample_weight")
-        self.transformer.fit(frame, _labels(dataset, frame), **({"sample_weight": weights} if weighted else {}))
+        extras = self._groups_for("fit", dataset) | ({"sample_weight": weights} if weighted else {})
+        self.transformer.fit(frame, _labels(dataset, frame), **extras)
         return self
 
     def transform(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
@@ -40,16 +48,26 @@ class FrameAdapter:
 
     def fit_transform(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
         frame = self._frame(dataset)
+        if descends_from(self.transformer, REWEIGHING):
+            _, weights = self.transformer.fit_transform(frame, _labels(dataset, frame), dataset.instance_weights)
+            return altered(dataset, instance_weights=weights)
         return self._as_dataset(self.transformer.fit_transform(frame, _labels(dataset, frame)), dataset)
 
     def predict(self, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
-        return with_outcomes(dataset, np.ravel(self.transformer.predict(self._frame(dataset))))
+        decisions = np.ravel(self.transformer.predict(self._frame(dataset), **self._groups_for("predict", dataset)))
+        if strays := set(decisions.tolist()) - {0, 1}:
+            raise ValueError(f"Its decisions should be 0 or 1, but one is {min(strays)!r}.")
+        return with_outcomes(dataset, decisions)
+
+    def _groups_for(self, step: str, dataset: BinaryLabelDataset) -> dict[str, Any]:
+        """fairlearn takes the groups as an argument, which its reductions leave out of their signatures."""
+        wanted = "sensitive_features" in inspect.signature(getattr(self.transformer, step)).parameters
+        wanted |= step == "fit" and descends_from(self.transformer, "fairlearn.reductions")
+        return {"sensitive_features": groups_of(dataset, self._sensitive)} if wanted else {}
 
     def _frame(self, dataset: BinaryLabelDataset) -> pd.DataFrame:
         frame = pd.DataFrame(dataset.features, index=dataset.instance_names, columns=dataset.feature_names)
-        # aif360.sklearn looks for the attribute in the index. Anything else looks among the columns.
-        in_index = any(kind.__module__.startswith("aif360.") for kind in type(self.transformer).__mro__)
-        return frame.set_index(self._sensitive, append=True) if in_index else frame
+        return frame.set_index(self._sensitive, append=True) if self._in_index else frame
 
     def _as_dataset(self, output: Any, dataset: BinaryLabelDataset) -> BinaryLabelDataset:
         if isinstance(output, tuple):
@@ -75,6 +93,11 @@ class FrameAdapter:
             return [name if name in given else _without_step(str(name), given, names) for name in names]
         others = [name for name in given if name != self._sensitive]
         return {len(given): given, len(others): others}.get(width) or [f"output {n}" for n in range(width)]
+
+
+def descends_from(method: Any, module: str) -> bool:
+    """Whether one of its classes is from that module or package, which need not then be imported."""
+    return any(f"{kind.__module__}.".startswith(f"{module}.") for kind in type(method).__mro__)
 
 
 def _labels(dataset: BinaryLabelDataset, frame: pd.DataFrame) -> pd.Series:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from aif360.datasets import BinaryLabelDataset
 
+from ..abilities import Ability
 from ..data import Fold, altered, stratified_sample
 from ..entrants import Entrant
 from ..results import Findings, ScalingPoint, Status
@@ -31,7 +32,10 @@ class ScalingTrial(Trial):
 
     def run(self) -> Findings:
         with collected_warnings():  # The method's other trials report them.
-            figures = time_method(self.new_subject, self._part(), None, self.settings.repeats).figures
+            part = self._part()
+            # A classifier transforms no training rows, so its decisions on them are timed.
+            to_decide = part if Ability.DECIDES in self.new_subject().abilities else None
+            figures = time_method(self.new_subject, part, to_decide, self.settings.repeats).figures
         kept = {name: figures[name] for name in ("fit_seconds", "transform_seconds", "peak_memory_mb")}
         return self._point(Status.OK, **kept)
 

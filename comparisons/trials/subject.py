@@ -7,9 +7,10 @@ import pandas as pd
 from aif360.datasets import BinaryLabelDataset
 
 from ..abilities import Ability
-from ..data import altered
+from ..columns import outcomes_of
+from ..data import altered, with_outcomes
 from .building import abilities_of, implements
-from .frame_adapter import FrameAdapter
+from .frame_adapter import FrameAdapter, descends_from
 
 
 class Subject:
@@ -20,6 +21,7 @@ class Subject:
         self.abilities = abilities_of(method)
         self._inner = method.transformer if isinstance(method, FrameAdapter) else method
         self._has_transform = implements(self._inner, "transform")
+        self._is_aif360s = any(descends_from(method, f"aif360.algorithms.{kind}processing") for kind in ("pre", "in"))
 
     @property
     def handles_one_row(self) -> bool:
@@ -28,18 +30,21 @@ class Subject:
 
     def fit(self, train: BinaryLabelDataset) -> None:
         if hasattr(self._inner, "fit"):
-            self._method.fit(train)
+            self._method.fit(self._coded(train))
 
     def for_training(self, train: BinaryLabelDataset) -> BinaryLabelDataset:
         """The rows that a classifier should learn from."""
         if Ability.DECIDES in self.abilities:
             return train
-        if Ability.GENERATES in self.abilities or not self._has_transform:
+        if Ability.GENERATES in self.abilities:
             return self.for_new_rows(train)
-        return getattr(self._method, "transform_training", self._method.transform)(train)
+        if not self._has_transform:
+            return self._method.fit_transform(self._coded(train))
+        return getattr(self._method, "transform_training", self._method.transform)(self._coded(train))
 
     def for_new_rows(self, rows: BinaryLabelDataset) -> BinaryLabelDataset:
         """These rows repaired or decided on, or as many made-up ones."""
+        rows = self._coded(rows)
         if Ability.DECIDES in self.abilities:
             return self._method.predict(rows)
         if Ability.GENERATES in self.abilities:
@@ -47,6 +52,19 @@ class Subject:
         if self.abilities == {Ability.REWEIGHTS}:
             return rows
         return self._method.transform(rows) if self._has_transform else self._method.fit_transform(rows)
+
+    def _coded(self, rows: BinaryLabelDataset) -> BinaryLabelDataset:
+        """AIF360's algorithms take 1 for favourable and 0 for not, whatever the dataset says. LFR does so silently."""
+        if not self._is_aif360s or (rows.favorable_label, rows.unfavorable_label) == (1, 0):
+            return rows
+        codes = {rows.favorable_label: 1.0, rows.unfavorable_label: 0.0}
+        maps = [
+            {codes.get(code, code): text for code, text in each.items()} for each in rows.metadata.get("label_maps", [])
+        ]
+        metadata = rows.metadata | ({"label_maps": maps} if maps else {})
+        return with_outcomes(
+            altered(rows, favorable_label=1.0, unfavorable_label=0.0, metadata=metadata), outcomes_of(rows)
+        )
 
 
 def conformed(output: Any, original: BinaryLabelDataset, sensitive: str) -> BinaryLabelDataset:
@@ -64,6 +82,11 @@ def conformed(output: Any, original: BinaryLabelDataset, sensitive: str) -> Bina
         )
     if unusable := [name for name, finite in zip(names, np.isfinite(features).all(axis=0), strict=True) if not finite]:
         raise ValueError(f"Its output has missing or infinite values in {', '.join(unusable[:5])}.")
+    if strays := set(np.ravel(output.labels).tolist()) - {output.favorable_label, output.unfavorable_label}:
+        raise ValueError(
+            f"Its labels should be {output.favorable_label:g} (favourable) or {output.unfavorable_label:g}, "
+            f"as the dataset codes them, but one is {min(strays)!r}."
+        )
 
     ids = pd.Index(map(str, output.instance_names))
     same_rows = len(ids) == len(original.labels) and set(ids) == set(original.instance_names)

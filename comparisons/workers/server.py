@@ -15,7 +15,7 @@ import signal
 import sys
 import traceback
 from multiprocessing.connection import Connection
-from time import monotonic, perf_counter, sleep
+from time import monotonic, perf_counter, sleep, time
 
 import psutil
 
@@ -34,6 +34,7 @@ def serve(owner: psutil.Process) -> None:
     """Answer requests on stdin until it closes or `owner` dies."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a method prints must not get among the replies.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # Nor may it wait for, or swallow, a request.
     if FORKS:
         os.register_at_fork(after_in_child=replies.close)  # Or a child would hide this process's death.
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
@@ -85,6 +86,16 @@ def _supervise(request: Request, owner: psutil.Process) -> Reply:
             kill_tree(child.pid)
         child.join()
         receiver.close()
+        if FORKS:
+            _kill_strays()
+
+
+def _kill_strays() -> None:
+    """What a crashed trial had started is no longer in its tree, but is still in this process's session."""
+    for pid in set(psutil.pids()) - {os.getpid()}:
+        with contextlib.suppress(OSError):
+            if os.getsid(pid) == os.getpid():
+                os.kill(pid, signal.SIGKILL)
 
 
 def _work(request: Request, sender: Connection) -> None:
@@ -97,7 +108,7 @@ def _work(request: Request, sender: Connection) -> None:
 
 
 def _attempt(request: Request) -> Reply:
-    shared, started = _packages(), None
+    shared, began, started = _packages(), time(), None
     try:
         trial = pickle.loads(request.packed_trial)
         trial.warm_up()
@@ -108,7 +119,9 @@ def _attempt(request: Request) -> Reply:
         status = Status.UNAVAILABLE if isinstance(error, ModuleNotFoundError) else Status.FAILED
         reason = one_line(f"{type(error).__name__}: {error}")
         return Reply(status, reason, traceback.format_exc(), seconds=perf_counter() - started if started else 0.0)
-    code = {} if trial.entrant.built_in else {name: package_digest(name) for name in _packages() - shared}
+    code = (
+        {} if trial.entrant.built_in else {name: package_digest(name, loaded_at=began) for name in _packages() - shared}
+    )
     return Reply(Status.OK, findings=findings, seconds=seconds, environment=describe_environment(), code=code)
 
 

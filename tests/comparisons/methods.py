@@ -142,3 +142,20 @@ class Replaying(Passive):
         made.features = made.features + self.rng.normal(0, 0.01, made.features.shape)
         made.instance_names = [str(name) for name in self.rng.integers(2**62, size=rows)]
         return made
+
+
+class Abandoning(Passive):
+    def during_fit(self):
+        Path(self.log).write_text(str(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"]).pid))
+        os._exit(1)
+
+
+class Asking(Passive):
+    def during_fit(self):
+        subprocess.run([sys.executable, "-c", "import sys; sys.stdin.read()"], check=True)
+        input()
+
+
+class Leaving(Passive):
+    def during_fit(self):
+        sys.exit("Enough")

@@ -180,6 +180,8 @@ def test_a_mistake_in_an_experiment_file_is_named(tmp_path, capsys, line, messag
         ("german --sensitive agee", "Did you mean 'age'?"),
         ("german --folds 1", "at least 2"),
         ("german --folds 500", "Lower --folds"),
+        ("german --first-folds 0", "--first-folds should be positive"),
+        ("a.toml --config b.toml", "one experiment file"),
         ("german --rows 0", "positive"),
         ("german --rows 10", "Raise --rows"),
         ("german --seed -1", "--seed should be"),

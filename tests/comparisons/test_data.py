@@ -139,3 +139,39 @@ def test_a_guessed_favourable_label_is_announced_and_the_largest_group_is_privil
 def test_data_that_cannot_be_used_names_the_fix(given, options, message):
     with pytest.raises(UsageError, match=message):
         load_data(given, settings(**options))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [[f"Person {n}" for n in range(400)], range(1000, 1400)],
+    ids=["names", "numbers"],
+)
+def test_a_frames_identifiers_are_left_out_as_a_files_are(column):
+    frame, clean = loans_frame().assign(who=column), load_data(loans_frame(), settings(**COLUMNS))[0]
+    with pytest.warns(UserWarning, match="'who' looks like .* left out"):
+        assert dataset_digest(load_data(frame, settings(**COLUMNS))[0]) == dataset_digest(clean)
+    assert "who" in frame
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_frames_column_can_name_the_rows_or_be_kept_as_amounts():
+    frame = loans_frame().assign(who=[f"P{n}" for n in range(400)], rank=range(400))
+    dataset, _ = load_data(frame, settings(**COLUMNS, id="who", numeric="rank"))
+    assert dataset.instance_names == frame["who"].tolist()
+    assert dataset.feature_names == ["race", "income", "sex", "height", "job=clerk", "job=cook", "rank"]
+
+
+def test_no_column_and_no_spelling_of_the_favourable_label_is_lost():
+    frame = loans_frame().assign(credit=["Yes", "yes", "no", "no"] * 100, **{"income is missing": [2.5, 3.5] * 200})
+    frame.loc[0, "income"] = np.nan
+    dataset, _ = load_data(frame, settings(**COLUMNS | {"favorable": "yes"}))
+    assert outcomes_of(dataset).tolist() == [1, 1, 0, 0] * 100
+    assert to_frame(dataset).filter(like="missing").sum().tolist() == [1, 1200]
+    with pytest.raises(UsageError, match="Two columns are named 'job'"):
+        load_data(frame.rename(columns={"height": "job"}), settings(**COLUMNS))
+
+
+def test_a_frames_repeated_names_are_never_encoded_silently():
+    frame = loans_frame().assign(who=[f"Family {n % 150}" for n in range(400)])
+    with pytest.warns(UserWarning, match="Column 'who'"):
+        load_data(frame, settings(**COLUMNS))

@@ -3,9 +3,15 @@ from importlib import metadata
 
 import numpy as np
 import pytest
+from aif360.algorithms.inprocessing import ExponentiatedGradientReduction
+from fairlearn.postprocessing import ThresholdOptimizer
+from fairlearn.reductions import DemographicParity, GridSearch
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 
 import aif360_gansan.sklearn
 from aif360_gansan import PercentileEquivalence
@@ -17,6 +23,12 @@ from comparisons.trials.building import abilities_of, build
 
 from . import methods
 from .helpers import by_scenario, first_trial, loans, settings
+
+
+class ZeroOne(methods.Passive):
+    def transform(self, dataset):
+        dataset.labels = dataset.labels - 1
+        return dataset
 
 
 def figures(method, **changes):
@@ -33,6 +45,8 @@ def figures(method, **changes):
         ("aif360_gansan.sklearn:PercentileEquivalence", "percentile"),
         (aif360_gansan.sklearn.PercentileEquivalence(prot_attr="sex", random_state=0), "percentile"),
         ("aif360.algorithms.preprocessing:Reweighing", "reweighing"),
+        ("aif360.sklearn.preprocessing:Reweighing", "reweighing"),
+        (lambda seed: PercentileEquivalence(sensitive_attribute="sex", seed=seed), "percentile"),
         ("fairlearn.preprocessing:CorrelationRemover", "correlation-remover"),
         (FunctionTransformer(), "unaware"),
         (FunctionTransformer(np.asarray), "unaware"),
@@ -97,6 +111,8 @@ def test_a_method_may_resample_the_training_rows_but_not_the_test_rows():
         (FunctionTransformer(lambda frame: frame.head()), "a row for each of 200"),
         (type("Silent", (methods.Passive,), {"transform": lambda self, dataset: None}), "gave NoneType"),
         (type("Boasting", (methods.Passive,), {"abilities": ["flies"]}), "'flies' is not a valid Ability"),
+        (LinearRegression(), "decisions should be 0 or 1"),
+        (ZeroOne, r"labels should be 1 \(favourable\) or 2, as the dataset codes them, but one is 0"),
         ("argparse:Namespace", "neither an AIF360 Transformer"),
     ],
 )
@@ -137,3 +153,70 @@ def test_every_method_in_the_catalogue_can_be_built_for_its_warm_up(name):
 
 def test_the_default_methods():
     assert DEFAULT_METHODS == ("gansan", "spn", "percentile", "joint-percentile", "unaware", "dirm", "lfr")
+
+
+def test_aif360s_algorithms_do_as_well_on_labels_1_and_2_as_on_1_and_0():
+    recoded = loans()
+    recoded.labels, recoded.unfavorable_label = 2 - recoded.labels, 0.0
+    method = ExponentiatedGradientReduction(DecisionTreeClassifier(max_depth=1), "DemographicParity", max_iter=2)
+    (result,), (expected,) = (first_trial(method, dataset).run().results for dataset in (loans(), recoded))
+    assert result.accuracy == expected.accuracy > 0.8
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        ThresholdOptimizer(estimator=DecisionTreeClassifier(max_depth=2)),
+        GridSearch(DecisionTreeClassifier(max_depth=2), DemographicParity(), grid_size=3),
+    ],
+)
+def test_fairlearns_classifiers_are_given_the_groups(method):
+    (result,) = first_trial(method).run().results
+    assert (result.classifier, result.accuracy > 0.8) == ("own", True)
+
+
+def test_a_pipeline_gives_aif360s_steps_the_attribute_in_the_index():
+    from aif360.sklearn.preprocessing import Reweighing, ReweighingMeta
+
+    method = ReweighingMeta(DecisionTreeClassifier(max_depth=2, random_state=0), Reweighing("sex"))
+    (alone,), (piped,) = (first_trial(each).run().results for each in (method, make_pipeline(method)))
+    assert piped.accuracy == alone.accuracy > 0.8
+
+
+def test_a_fitted_estimator_forgets_the_test_rows_and_keeps_its_abilities():
+    dataset = loans()
+    dataset.labels = np.random.default_rng(0).choice([1.0, 2.0], (400, 1))
+    forest = RandomForestClassifier(10, warm_start=True, random_state=0).fit(
+        dataset.features, dataset.labels[:, 0] == 1
+    )
+    forest.abilities = ["decides"]
+    trial = first_trial(forest, dataset)
+    assert trial.run().results[0].accuracy < 0.6
+    assert trial.entrant.method.target.abilities == ["decides"]
+
+
+def test_another_fitted_object_is_warned_of():
+    fitted = methods.Passive()
+    fitted.means_ = [0]
+    assert "already fitted (means_)" in by_scenario(fitted)["default"].warnings
+
+
+def test_reading_labels_without_saying_so_is_warned_of_and_noise_is_not():
+    class Noisy(methods.Passive):
+        def transform(self, dataset):
+            dataset.features += np.random.default_rng().normal(size=dataset.features.shape)
+            return dataset
+
+    given = methods.Copying, methods.OpenlyCopying, Noisy, methods.Contrary
+    assert ["reads-labels" in by_scenario(each)["default"].warnings for each in given] == [True, False, False, False]
+
+
+def test_torchs_global_generator_is_seeded():
+    import torch
+
+    class Shaking(methods.Passive):
+        def transform(self, dataset):
+            dataset.features += 9000 * torch.randn(dataset.features.shape).numpy()
+            return dataset
+
+    assert figures(Shaking) == figures(Shaking)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -130,18 +131,20 @@ def test_an_edit_to_the_methods_code_or_what_it_imports_counts(store, tmp_path, 
 
 def test_a_class_in_a_script_has_one_digest_in_every_process_until_it_changes():
     script = """
-        import abc, sys
+        import abc, typing
         from comparisons.fingerprints import object_digest
-        STEP = sys.argv[1]
-        class Mine(abc.ABC):
+        class Mine(abc.ABC, typing.Generic[typing.TypeVar("T")]):
             names = frozenset("abcdef")
             def fit(self):
                 return super().fit(STEP in {"x", "y", "z"})
-        print(object_digest(Mine()))
+        for STEP in '12':
+            print(object_digest(Mine()))
     """
-    first, again, other = (
-        subprocess.check_output([sys.executable, "-c", textwrap.dedent(script), step], env=os.environ | hashing)
-        for step, hashing in [("1", {"PYTHONHASHSEED": "1"}), ("1", {"PYTHONHASHSEED": "2"}), ("2", {})]
+    (first, other), (again, _) = (
+        subprocess.check_output(
+            [sys.executable, "-c", lines_above + textwrap.dedent(script)], env=os.environ | {"PYTHONHASHSEED": hashing}
+        ).split()
+        for lines_above, hashing in [("", "1"), ("# An edit\n# elsewhere", "2")]
     )
     assert first == again != other
     assert object_digest(["ab", "c"]) != object_digest(["a", "bc"])
@@ -169,3 +172,20 @@ def test_an_object_that_cannot_be_sent_is_refused_by_name(store):
     trial = first_trial(methods.Passive(dial=(step for step in "ab")))
     with pytest.raises(UsageError, match="Passive cannot be pickled"):
         recalled(store, trial)
+
+
+def test_a_network_has_the_digest_of_its_weights_wherever_they_lie():
+    import torch
+
+    first, again, other = (torch.nn.Linear(2, 2) for _ in range(3))
+    again.load_state_dict(first.state_dict())
+    assert object_digest(first) == object_digest(again) != object_digest(other)
+
+
+def test_code_edited_while_its_trial_ran_is_not_credited_with_it(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_helper.py").write_text("size = 1")
+    now = time.time()
+    assert (
+        package_digest("own_helper", now + 1) == package_digest("own_helper") != package_digest("own_helper", now - 9)
+    )

@@ -1,7 +1,7 @@
 from comparisons import compare
-from comparisons.results import Result, Status
+from comparisons.results import Findings, Result, Status
 from comparisons.run import MethodSheet
-from comparisons.selection import choose_settings
+from comparisons.selection import add_chosen_settings
 
 from . import methods
 from .helpers import QUICK, loans
@@ -20,8 +20,9 @@ def test_each_fold_chooses_by_its_own_validation_rows_and_never_by_the_test_rows
         *(row("g[a]", 2, 0.50, 0.7, ber=0.5), row("g[b]", 2, 0.45)),
         row("g[a]", 3, 0.5),  # The other setting has not run yet.
     ]
-    sheets, chosen = choose_settings(SHEETS, results, 0.5)
-    assert [sheet.name for sheet in sheets] == ["g[chosen]"]
+    findings = Findings(results=list(results))
+    sheets, chosen = add_chosen_settings(findings, SHEETS, 0.5), findings.results[len(results) :]
+    assert [sheet.name for sheet in sheets] == ["g[a]", "g[b]", "g[chosen]", "alone"]
     assert [(each.method, each.fold, each.parameters) for each in chosen] == [
         ("g[chosen]", 1, "g[a]"),
         ("g[chosen]", 2, "g[b]"),
@@ -34,3 +35,9 @@ def test_a_sweep_with_validation_finds_the_setting_that_hides_at_least_cost():
     comparison = compare(loans(900), sensitive="sex", methods={"mine": methods.Blanking}, verbose=False, **options)
     assert comparison.results.set_index("method").loc["mine[chosen]", "parameters"] == '{"dial": ["height", "job"]}'
     assert set(comparison.summary["method"]) == set(comparison.results["method"])
+    for table in (comparison.damage, comparison.attacks):
+        chosen, best = (table[table["method"] == name] for name in ("mine[chosen]", 'mine[dial=["height", "job"]]'))
+        assert len(chosen) > 0
+        assert chosen.drop(columns="method").to_csv(index=False) == best.drop(columns="method").to_csv(index=False)
+    # Every fold that was asked for has run.
+    assert "1 of 3 folds" not in comparison.answer

@@ -68,3 +68,15 @@ def test_scaling_curves_double_the_rows_and_the_columns_and_keep_categories_whol
     assert [rows for rows, _ in seen] == [50, 100, 200, 200, 200, 200]
     assert [len({name.split("=")[0] for name in names} - {"sex"}) for _, names in seen] == [4, 4, 4, 1, 2, 4]
     assert all(("job=cook" in names) == ("job=clerk" in names) and "sex" in names for _, names in seen)
+
+
+def test_a_classifiers_scaling_curve_times_its_decisions(ticks):
+    class Deciding(methods.Passive):
+        abilities = ("decides",)
+
+        def predict(self, dataset):
+            ticks[0] += len(dataset.labels)
+            return dataset
+
+    trial = first_trial(Deciding)
+    assert scaling_trials(trial.entrant, trial.fold, trial.settings)[0].run().scaling[0].transform_seconds == 50

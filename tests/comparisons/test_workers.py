@@ -33,6 +33,8 @@ def attempt(worker, method, **changes):
     ("method", "status", "reason"),
     [
         (methods.Raising, Status.FAILED, "MemoryError: too wide [2J"),
+        (methods.Asking, Status.FAILED, "EOF when reading a line"),
+        (methods.Leaving, Status.FAILED, "SystemExit: Enough"),
         (methods.Exiting, Status.CRASHED, "Its process exited with code 7."),
         (methods.Killed, Status.CRASHED, "as happens when memory runs out."),
         ("not_installed.anywhere:Method", Status.UNAVAILABLE, "No module named 'not_installed'"),
@@ -40,7 +42,7 @@ def attempt(worker, method, **changes):
     ],
 )
 def test_a_bad_end_has_its_reason_and_the_worker_goes_on(worker, method, status, reason):
-    reply = attempt(worker, method)
+    reply = attempt(worker, method, time_limit=60)
     assert (reply.status, reply.reason[-len(reason) :]) == (status, reason)
     assert attempt(worker, "majority").status is Status.OK
 
@@ -50,6 +52,12 @@ def test_the_time_limit_ends_the_trial_and_what_it_started(worker, tmp_path):
     assert (reply.status, "3 s" in reply.reason) == (Status.TIMED_OUT, True)
     for pid in [*methods.fits(tmp_path / "log"), *methods.fits(tmp_path / "log.helper")]:
         methods.wait_until(lambda pid=pid: methods.has_ended(pid), seconds=20)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere they end with the run.")
+def test_a_crash_leaves_no_process_to_slow_the_next_trial(worker, tmp_path):
+    assert attempt(worker, methods.Abandoning(tmp_path / "log")).status is Status.CRASHED
+    methods.wait_until(lambda: methods.has_ended(*methods.fits(tmp_path / "log")), seconds=20)
 
 
 def test_peak_memory_is_the_methods_own_and_threads_are_fixed(worker):

@@ -8,10 +8,11 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-from ...answer import CHOSEN, HIDING_MARGIN
+from ...answer import HIDING_MARGIN
 from ...dominance import pareto_front
 from ...intervals import Estimate
 from ...measures import ACCURACY, BER, CATEGORICAL_CELLS, CELLS, GAP, Measure
+from ...selection import CHOSEN
 from ...views import MethodSummary, Summary
 from ...wording import in_words
 from ..document import Chart

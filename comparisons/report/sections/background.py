@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from math import isfinite
 
-from ...answer import CHOSEN, HIDING_MARGIN
+from ...answer import HIDING_MARGIN
 from ...failures import failures, warnings_by_method
 from ...measures import AGREEMENT, COSTS, FURTHER, MAIN
 from ...rerun import rerun_text
 from ...run import Effort
+from ...selection import CHOSEN
 from ...views import MethodSummary, Summary
 from ..cells import present
 from ..document import Section
@@ -35,6 +36,8 @@ def protocol(summary: Summary) -> Section:
         if settings.validation
         else f"{settings.folds - 1} for training and 1 for testing"
     )
+    if settings.planned_folds < settings.folds:
+        split += f". Only {settings.planned_folds} of the {settings.folds} turns were run"
     text = [
         f"Every method got the same {settings.folds} folds, stratified by {settings.sensitive} and {run.data.label}: "
         f"in turn, {split}. Classifiers and attackers were scored on rows that they had not learned from.",
