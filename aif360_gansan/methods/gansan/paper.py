@@ -11,7 +11,6 @@ from torch.nn import functional
 from ...table.encoding import Encoding
 from ...table.table import Table
 from ..sampling import spread_draws
-from .graphs import Replayed
 from .layers import Adam, Perceptron
 from .models import PaperSanitizer
 from .plan import Plan
@@ -46,15 +45,11 @@ class PaperTrainer(Trainer):
         return PaperSanitizer(self.encoding, self.sanitizer.frozen())
 
     def _train_epoch(self, epoch: int, rng: np.random.Generator) -> Iterator[Tensor]:
-        step = Replayed(self._step)
         own_batches = self._batches(1, rng)[:, 0]
         for own, others in zip(own_batches, self._batches(self.plan.discriminator_steps, rng), strict=True):
-            yield step(own, self._noise(own.shape), others, self._noise(others.shape))
-
-    def _step(self, own: Tensor, own_noise: Tensor, others: Tensor, others_noise: Tensor) -> Tensor:
-        figures = self._train_sanitizer(own, own_noise)
-        self._train_discriminator(others, others_noise)
-        return figures
+            figures = self._train_sanitizer(own, self._noise(own.shape))
+            self._train_discriminator(others, self._noise(others.shape))
+            yield figures
 
     def _batches(self, per_step: int, rng: np.random.Generator) -> Tensor:
         draws = spread_draws(self.weights, self.steps * per_step * BATCH, rng)

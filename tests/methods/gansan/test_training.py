@@ -166,12 +166,10 @@ def test_a_run_resumes_on_another_device(recipe, first, second, tmp_path, traine
 
 
 @needs_gpu
-def test_replaying_a_recorded_step_changes_nothing(monkeypatch):
+def test_training_on_a_gpu_leaves_its_random_state_alone():
     random_state = torch.cuda.get_rng_state()
-    replayed = fit(recipe="paper", device="cuda")
+    fit(recipe="paper", device="cuda")
     assert torch.equal(torch.cuda.get_rng_state(), random_state)
-    monkeypatch.setattr(paper, "Replayed", lambda step: step)
-    pd.testing.assert_frame_equal(replayed.history_, fit(recipe="paper", device="cuda").history_, check_exact=True)
 
 
 def test_the_optimizer_is_torchs():
