@@ -38,8 +38,8 @@ NOTES = (
     "is counted for 2,000 epochs like the other two, though it needs only 200.",
     "The paper's times are from a six-core laptop, and its FairGAN and GANSan totals are multiplied up from one epoch. "
     "Compare the ratios, not the seconds.",
-    "The paper blames GANSan's time in part on its vector loss, which takes a backward pass for each column. One "
-    "pass of their sum gives the same gradient, and is what runs here. FairGAN is this package's own implementation.",
+    "The paper blames GANSan's time in part on its vector loss, which takes a step for each column. So it does "
+    "here, with the columns' gradients computed together. FairGAN is this package's own implementation.",
 )
 
 
