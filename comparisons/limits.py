@@ -29,6 +29,7 @@ def estimate_limits(folds: Sequence[Fold], seed: int) -> Limits:
 def _accuracy(reference: type[Baseline], folds: Sequence[Fold], seed: int) -> float:
     scores = []
     for fold in folds:
-        decided = reference(sensitive_attribute=fold.sensitive, seed=seed).fit(fold.train()).predict(fold.test())
-        scores.append(np.mean(outcomes_of(decided) == outcomes_of(fold.test())))
+        test = fold.test()
+        decided = reference(sensitive_attribute=fold.sensitive, seed=seed).fit(fold.train()).predict(test)
+        scores.append(np.average(outcomes_of(decided) == outcomes_of(test), weights=test.instance_weights))
     return float(np.mean(scores))

@@ -63,6 +63,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         self._check_single_values()
+        for name in ("favorable", "privileged"):
+            if isinstance(getattr(self, name), list):
+                object.__setattr__(self, name, tuple(getattr(self, name)))
         for name in LISTS:
             object.__setattr__(self, name, as_names(getattr(self, name), name))
         for kind in ("method", *OFFERS):

@@ -26,6 +26,7 @@ class CorrelationRemoval(Baseline):
 
     def fit(self, dataset: BinaryLabelDataset) -> "CorrelationRemoval":
         self._learn_groups(dataset)
+        self._shares = np.bincount(self._group_numbers(dataset)) / len(dataset.labels)
         indicators = list(range(len(self._groups) - 1))
         self._remover = CorrelationRemover(sensitive_feature_ids=indicators, alpha=self.alpha)
         self._remover.fit(self._prepared(dataset))
@@ -36,5 +37,6 @@ class CorrelationRemoval(Baseline):
 
     def _prepared(self, dataset: BinaryLabelDataset) -> Floats:
         """Indicators of the groups, then the features. As one column, three groups would be taken as ordered."""
-        indicators = np.eye(len(self._groups))[self._group_numbers(dataset), 1:]
+        # Centred here, since fairlearn 0.10 takes one mean for all of them.
+        indicators = (np.eye(len(self._groups)) - self._shares)[self._group_numbers(dataset), 1:]
         return np.hstack([indicators, features_without(dataset, self.sensitive_attribute)])

@@ -1,6 +1,7 @@
 """The GANSan paper's four scenarios: its Tables 5, A1 and A2."""
 
 from ..catalog import REFERENCE
+from ..results import Mark
 from ..scenarios import SCENARIOS
 from .fits import ATTACKERS, Outcome, Study, at, failures_of, mean_of
 from .frame.page import Entry, Mean, Page, Section
@@ -25,7 +26,8 @@ IN_THE_PAPER = {
 }
 LABELS_NOTE = (
     "In s1, s2 and s4 the sanitizer is given each test row's label, and s1 is scored against labels that it wrote. "
-    "Those accuracies do not say how well a model would do for new people."
+    "Those accuracies do not say how well a model would do for new people. Where a row says "
+    '"one class", the classifier gave everyone the same decision in some fold, which closes every gap.'
 )
 
 
@@ -42,7 +44,7 @@ def reproduce(*, study: Study) -> Page:
 def _scenarios(outcome: Outcome, alpha: float, dataset: str) -> Section:
     entries = [
         Entry(
-            f"{scenario}, {classifier}",
+            f"{scenario}, {classifier}{_caveat(outcome, alpha, scenario, classifier)}",
             measure,
             mean_of(outcome.results, column, alpha=alpha, scenario=scenario, classifier=classifier),
             printed_figure(column, alpha, classifier, scenario) if dataset == "adult" else None,
@@ -53,6 +55,11 @@ def _scenarios(outcome: Outcome, alpha: float, dataset: str) -> Section:
     ]
     title = f"Scenarios at alpha {alpha:g} ({outcome.recipe.label})"
     return Section(title, entries, plots=[dots(entries, "Accuracy"), dots(entries, "Parity gap")])
+
+
+def _caveat(outcome: Outcome, alpha: float, scenario: str, classifier: str) -> str:
+    rows = outcome.results.query("alpha == @alpha and scenario == @scenario and classifier == @classifier")
+    return " (one class)" if rows["marks"].str.contains(Mark.COLLAPSED.value).any() else ""
 
 
 def printed_figure(column: str, alpha: float, classifier: str, scenario: str) -> Mean | None:

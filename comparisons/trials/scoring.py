@@ -7,7 +7,7 @@ import numpy as np
 from aif360.datasets import BinaryLabelDataset
 
 from aif360_gansan.audit import DamageAudit, LeakageAudit, audit_damage, audit_leakage
-from aif360_gansan.metrics import demographic_parity_gap, equalized_odds_gap
+from aif360_gansan.metrics import agreement, demographic_parity_gap, equalized_odds_gap
 
 from ..abilities import Ability
 from ..classifiers import fit_classifier
@@ -20,12 +20,15 @@ from .release import Release
 
 
 def score_decisions(decisions: Integers, tested: BinaryLabelDataset, sensitive: str) -> dict[str, Any]:
-    truth, groups = outcomes_of(tested), groups_of(tested, sensitive)
+    truth, groups, weights = outcomes_of(tested), groups_of(tested, sensitive), tested.instance_weights
     # Labels that a method wrote may all be alike.
-    odds = [equalized_odds_gap(truth, decisions, groups, label=label) if label in truth else nan for label in (0, 1)]
+    odds = [
+        equalized_odds_gap(truth, decisions, groups, label=label, sample_weight=weights) if label in truth else nan
+        for label in (0, 1)
+    ]
     return {
-        "accuracy": float(np.mean(decisions == truth)),
-        "demographic_parity": demographic_parity_gap(decisions, groups),
+        "accuracy": float(np.average(decisions == truth, weights=weights)),
+        "demographic_parity": demographic_parity_gap(decisions, groups, sample_weight=weights),
         "equalized_odds_favorable": odds[1],
         "equalized_odds_unfavorable": odds[0],
         "marks": (Mark.COLLAPSED,) if np.ptp(decisions) == 0 else (),
@@ -51,8 +54,11 @@ class Scorer:
         figures["marks"] = (*self.release.marks(scenario), *figures["marks"])
         if scenario.opting_out:
             for version, other in {"original": BASELINE, "repaired": DEFAULT}.items():
-                alike = decisions == self._decide(classifier, SCENARIOS[other])
-                figures[f"agreement_with_{version}"] = float(alike.mean())
+                others, weights = (
+                    self._decide(classifier, SCENARIOS[other]),
+                    self.release.original_test.instance_weights,
+                )
+                figures[f"agreement_with_{version}"] = agreement(decisions, others, sample_weight=weights)
         if leakage := self.leakage(scenario):
             low, high = leakage.ber_interval
             accuracy = float(leakage.attackers["accuracy"].max())

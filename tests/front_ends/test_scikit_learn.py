@@ -1,5 +1,6 @@
 """The twins among scikit-learn's tools, pandas' dtypes, AIF360's conventions and fairlearn."""
 
+import inspect
 import pickle
 
 import pandas as pd
@@ -43,9 +44,15 @@ def exceptions(estimator):
     return reasons
 
 
+def with_each_check():
+    if "expected_failed_checks" not in inspect.signature(estimator_checks.parametrize_with_checks).parameters:
+        return pytest.mark.skip(reason="Exceptions to the checks can be declared from scikit-learn 1.6.")
+    return estimator_checks.parametrize_with_checks(TWINS, expected_failed_checks=exceptions)
+
+
 @pytest.mark.usefixtures("brief_training")
 @pytest.mark.filterwarnings("ignore::UserWarning")  # The checks' groups have a few rows each.
-@estimator_checks.parametrize_with_checks(TWINS, expected_failed_checks=exceptions)
+@with_each_check()
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -39,6 +39,7 @@ class Training:
 
         console = Console(stderr=True)
         shown = console.is_terminal if self.verbose is None else self.verbose
+        console.quiet = not shown  # In older versions of Rich a disabled bar still ends its line.
         with Progress(console=console, disable=not shown, redirect_stdout=False, redirect_stderr=False) as progress:
             title, done = f"GANSan, alpha {plan.alpha:.4g}", len(epochs) * trainer.steps
             task = progress.add_task(title, total=plan.epochs * trainer.steps, completed=done)
