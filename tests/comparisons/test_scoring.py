@@ -25,4 +25,6 @@ def test_a_rows_weight_counts_as_that_many_copies_of_it():
     decisions, counts = rng.integers(2, size=400), rng.integers(1, 5, 400)
     copied = score_decisions(decisions.repeat(counts), weighted.subset(np.arange(400).repeat(counts)), "sex")
     weighted.instance_weights = counts.astype(float)
-    assert score_decisions(decisions, weighted, "sex") == pytest.approx(copied)
+    figures = score_decisions(decisions, weighted, "sex")
+    assert figures.pop("marks") == copied.pop("marks")
+    assert figures == pytest.approx(copied)
