@@ -1,5 +1,6 @@
 """The manual's code runs, and its links lead somewhere."""
 
+import importlib
 import re
 import runpy
 import sys
@@ -47,3 +48,13 @@ def test_the_demo_shows_the_attribute_being_hidden(script, capsys):
     runpy.run_path(str(script))
     before, after = map(float, re.findall(r"attackers' error (\S+)", capsys.readouterr().out))
     assert before + 0.05 < after
+
+
+@pytest.mark.parametrize("module", re.findall(r"^## `(.*)`$", read(PAGES["api.md"]), re.MULTILINE))
+def test_the_reference_has_every_public_name(module):
+    section = read(PAGES["api.md"]).split(f"## `{module}`\n")[1].split("\n## ")[0]
+    assert set(importlib.import_module(module).__all__) <= set(re.findall(r"`(\w+)", section))
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(re.findall(r"\(docs/([\w-]+\.md)", read(PAGES["README.md"]))) == PAGES.keys() - {"README.md"}
