@@ -1,5 +1,7 @@
 """How fit plus transform grows at ten times the rows, and at ten times the columns."""
 
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,15 +27,16 @@ def wide_adult(copies):
 
 
 def cost(method, dataset):
-    memory = PeakMemory()
+    """CPU time, the part of it outside the kernel, and memory. On a virtual machine, fresh pages can cost the most."""
+    memory, started = PeakMemory(), os.times().user
     seconds = [timed(method(seed=0).fit_transform, dataset)[1] for _ in range(ROUNDS[method])]
-    return np.array([np.median(seconds), memory.rise_mb()])
+    return np.array([np.median(seconds), os.times().user - started, memory.rise_mb()])
 
 
 @pytest.mark.parametrize("method", ROUNDS)
 @pytest.mark.parametrize(("table", "size"), [(long_adult, 45_222), (wide_adult, 1)], ids=["rows", "columns"])
 def test_ten_times(benchmark, method, table, size):
     method(seed=0).fit_transform(load("adult").subset(np.arange(200)))  # Imports stay off the clock.
-    time_growth, memory_growth = benchmark.pedantic(lambda: cost(method, table(10 * size)) / cost(method, table(size)))
-    record(benchmark, time_growth=time_growth, memory_growth=memory_growth)
-    assert table is wide_adult or memory_growth <= 12
+    time, user_time, memory = benchmark.pedantic(lambda: cost(method, table(10 * size)) / cost(method, table(size)))
+    record(benchmark, time_growth=time, user_time_growth=user_time, memory_growth=memory)
+    assert table is wide_adult or memory <= 12
