@@ -74,6 +74,8 @@ class Experiment:
         )
         store.start(self._gather(run, shared_cores))
         self._progress.started(run, pending)
+        if pending and isinstance(pool, ClusterPool) and pool.is_empty:
+            self._progress.warn("The cluster has no workers. The trials wait until one joins.")
         try:
             with self._progress.working("Running trials"):
                 for trial, reply in pool.run(pending):

@@ -1,5 +1,8 @@
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -62,3 +65,23 @@ def test_a_scheduler_that_does_not_answer_is_the_users_to_fix(tmp_path, monkeypa
         with pytest.raises(ValueError, match="Cannot reach a Dask scheduler"):
             run(tmp_path / "log", scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}", out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_cluster_without_workers_is_remarked_on_and_an_abandoned_trial_frees_its_worker(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    log, shape = tmp_path / "log", {"n_workers": 0, "threads_per_worker": 1}
+    with distributed.LocalCluster(**shape, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:
+        method = ["--methods", f"stuck={methods.__name__}:Hanging", "--set", f"stuck.log={log}"]
+        command = [sys.executable, "-m", "comparisons", "german", *method, "--out", tmp_path / "out"]
+        command += ["--scheduler", cluster.scheduler_address, "--folds", "2", "--first-folds", "1"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]) as process:
+            try:
+                methods.wait_until((tmp_path / "out" / "results.csv").exists)
+                cluster.scale(1)
+                methods.wait_until(lambda: methods.fits(log))
+            finally:
+                process.kill()
+            assert "The cluster has no workers" in process.stderr.read()
+        methods.wait_until(lambda: methods.has_ended(methods.fits(log)[0]), seconds=30)
+        (tmp_path / "next.gate").touch()
+        assert set(run(tmp_path / "next", scheduler=cluster.scheduler_address, first_folds=1)["status"]) == {"ok"}
