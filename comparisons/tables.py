@@ -15,7 +15,7 @@ from .settings import Settings
 
 MOST_GROUPS = 30
 CUTS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-CUT = re.compile(r"\s*(<=|>=|<|>)\s*(-?\d+(?:\.\d+)?)\s*")
+CUT = re.compile(r"\s*(<=|>=|<|>)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
 
 
 def table_as_dataset(table: pd.DataFrame, settings: Settings) -> tuple[BinaryLabelDataset, str]:
@@ -26,6 +26,8 @@ def table_as_dataset(table: pd.DataFrame, settings: Settings) -> tuple[BinaryLab
             f"{settings.dataset} has {', '.join(table.columns)}."
         )
     for kind, name in [("label column", label), ("sensitive column", sensitive)]:
+        if name == settings.id or name in settings.drop:
+            raise UsageError(f"{name!r} is the {kind}, so --id and --drop cannot leave it out.")
         require_choice(name, list(table.columns), kind)
     if label == sensitive:
         raise UsageError(f"--label and --sensitive should be different columns, but both are {label!r}.")
@@ -50,7 +52,7 @@ def table_as_dataset(table: pd.DataFrame, settings: Settings) -> tuple[BinaryLab
 def _favorable(labels: pd.Series, given: Any) -> Any:
     if given is not None:
         return _selection(labels, given, "--favorable")
-    values = sorted(labels.unique(), key=str)
+    values = sorted(labels.unique(), key=lambda value: (str(value).casefold(), str(value)))
     if len(values) > 2:
         raise UsageError(
             f"Column {labels.name!r} holds {len(values)} values, such as {_some(labels)}. Say which are favourable "
@@ -79,7 +81,13 @@ def _selection(column: pd.Series, given: Any, flag: str) -> Any:
     wanted = list(given) if pd.api.types.is_list_like(given) else [given]
     spellings = {value: _spelling(value) for value in column.unique()}
     if len(wanted) == 1 and pd.api.types.is_numeric_dtype(column) and (cut := CUT.fullmatch(str(wanted[0]))):
-        return lambda value: CUTS[cut[1]](value, float(cut[2]))
+        compare, threshold = CUTS[cut[1]], float(cut[2])
+        if compare(column, threshold).nunique() < 2:
+            raise UsageError(
+                f"{flag} {wanted[0]!r} should cut column {column.name!r} in two, "
+                f"but it runs from {column.min():g} to {column.max():g}."
+            )
+        return lambda value: compare(value, threshold)
     for value in wanted:
         if _spelling(value) not in spellings.values():
             raise UsageError(f"{flag} is {value!r}, but column {column.name!r} holds {_some(column)}.")

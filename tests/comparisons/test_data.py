@@ -126,6 +126,9 @@ def test_a_guessed_favourable_label_is_announced_and_the_largest_group_is_privil
         (loans_frame(), COLUMNS | {"label": "credt"}, "Did you mean 'credit'"),
         (loans_frame(), COLUMNS | {"label": "sex"}, "different columns"),
         (loans_frame(), COLUMNS | {"favorable": "good"}, "--favorable is 'good', but column 'credit' holds"),
+        (loans_frame(), COLUMNS | {"favorable": ">5"}, "--favorable '>5' should cut .* runs from 1 to 2"),
+        (loans_frame(), COLUMNS | {"drop": "credit"}, "'credit' is the label column, so --id and --drop cannot"),
+        (loans_frame(), COLUMNS | {"id": "sex"}, "'sex' is the sensitive column"),
         (loans_frame(), COLUMNS | {"sensitive": "height"}, "too many for each to be a group"),
         (loans_frame(), {"label": "income", "sensitive": "sex"}, "Say which are favourable"),
         (loans_frame().assign(sex="F"), COLUMNS, "at least two values"),
@@ -175,3 +178,14 @@ def test_a_frames_repeated_names_are_never_encoded_silently():
     frame = loans_frame().assign(who=[f"Family {n % 150}" for n in range(400)])
     with pytest.warns(UserWarning, match="Column 'who'"):
         load_data(frame, settings(**COLUMNS))
+
+
+def test_the_guessed_favourable_label_does_not_depend_on_capitals():
+    with pytest.warns(UserWarning, match="Took credit = Yes as favourable"):
+        load_data(loans_frame().assign(credit=["Yes", "no"] * 200), settings(label="credit", sensitive="sex"))
+
+
+@pytest.mark.parametrize("cut", [">.5", ">5e-1", ">= +1."])
+def test_a_cut_takes_any_spelling_of_a_number(cut):
+    dataset, _ = load_data(loans_frame().assign(credit=[0, 1] * 200), settings(**COLUMNS | {"favorable": cut}))
+    assert outcomes_of(dataset).tolist() == [0, 1] * 200
