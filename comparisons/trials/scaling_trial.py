@@ -1,5 +1,6 @@
 """One point of a curve of time against the size of the table."""
 
+import re
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -17,6 +18,7 @@ from .timing import time_method
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 FEWEST_ROWS = 50
+INDICATOR = re.compile(r"(.+?)(?<![<>!=])=")  # Not the "=" of a flag such as debt>=5.
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class ScalingTrial(Trial):
         if self.axis == "rows":
             return stratified_sample(train, sensitive, self.size, self.settings.seed)
         chosen = np.random.default_rng(self.settings.seed).permutation(_columns(self.fold))[: self.size]
-        names = [name for name in train.feature_names if name == sensitive or _column_of(name) in chosen]
+        columns = _columns_by_feature(self.fold)
+        names = [name for name in train.feature_names if name == sensitive or columns[name] in chosen]
         return altered(train, features=train.features[:, np.isin(train.feature_names, names)], feature_names=names)
 
 
@@ -65,9 +68,15 @@ def scaling_trials(entrant: Entrant, fold: Fold, settings: Settings) -> list[Sca
 
 
 def _columns(fold: Fold) -> list[str]:
-    return list(dict.fromkeys(_column_of(name) for name in fold.dataset.feature_names if name != fold.sensitive))
+    return list(dict.fromkeys(_columns_by_feature(fold).values()))
 
 
-def _column_of(feature: str) -> str:
-    """A category counts once, and keeps all its `name=level` indicators."""
-    return feature.partition("=")[0]
+def _columns_by_feature(fold: Fold) -> dict[str, str]:
+    """A category counts once, and keeps all its `name=level` indicators. A number's name may have an "=" too."""
+    features = fold.dataset.features
+    are_indicators = ((features == 0) | (features == 1)).all(axis=0)
+    return {
+        name: found[1] if is_indicator and (found := INDICATOR.match(name)) else name
+        for name, is_indicator in zip(fold.dataset.feature_names, are_indicators, strict=True)
+        if name != fold.sensitive
+    }

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
+from aif360_gansan.datasets import from_frame
 from comparisons.trials import fold_trial, timing
 from comparisons.trials.scaling_trial import scaling_trials
 
 from . import methods
-from .helpers import first_trial
+from .helpers import first_trial, loans_frame
 
 
 @pytest.fixture
@@ -80,3 +81,11 @@ def test_a_classifiers_scaling_curve_times_its_decisions(ticks):
 
     trial = first_trial(Deciding)
     assert scaling_trials(trial.entrant, trial.fold, trial.settings)[0].run().scaling[0].transform_seconds == 50
+
+
+def test_an_equals_sign_in_a_name_does_not_merge_columns():
+    frame = loans_frame().rename(columns={"income": "x=1", "height": "x=2", "job": "=job", "race": "age>=30"})
+    frame["age>=60"] = frame["age>=30"][::-1].to_numpy()
+    trial = first_trial("unaware", from_frame(frame, label="credit", favorable=1, sensitive="sex", privileged="M"))
+    trials = scaling_trials(trial.entrant, trial.fold, trial.settings)
+    assert max(each.size for each in trials if each.axis == "columns") == 5
