@@ -16,6 +16,7 @@ CLASSIFIERS = {
 OWN_CLASSIFIER = "own"  # in the results of a method that is itself a classifier
 ATTACKERS = ("boosting", "lookup", "forest", "mlp", "linear", "svm")
 REFERENCE = "unaware"
+YOUR_OWN = "Your own: "  # how the description of a user's method starts
 
 
 @dataclass(frozen=True)
@@ -130,3 +131,9 @@ METHODS = {
 }
 # The slow baseline comes last, so that an interrupted run has the most to show.
 DEFAULT_METHODS = ("gansan", "spn", "percentile", "joint-percentile", REFERENCE, "dirm", "lfr")
+
+
+def split_entry(entry: str) -> tuple[str, str]:
+    """The name and the source of a method given as `source` or `name=source`."""
+    name, _, source = entry.rpartition("=")
+    return name.strip() or source.strip(), source.strip()

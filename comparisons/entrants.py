@@ -10,9 +10,10 @@ from typing import Any
 
 from sklearn.base import clone
 
-from .catalog import METHODS, Method
+from .catalog import METHODS, YOUR_OWN, Method, split_entry
 from .errors import UsageError, require_choice
 from .rerun import as_flag_value
+from .selection import CHOSEN
 from .settings import Settings
 
 ENTRY_POINT_GROUP = "aif360_gansan.methods"
@@ -68,23 +69,26 @@ def list_entrants(settings: Settings, objects: Mapping[str, Any]) -> list[Entran
             raise UsageError(f"Two methods are named {name!r}. Give one another name, as in other={entry}.")
     for name in (*settings.parameters, *settings.sweep):
         require_choice(name, methods, "method to set options for")
-    return [entrant for name, method in methods.items() for entrant in _settings_of(name, method, settings)]
+    entrants = [entrant for name, method in methods.items() for entrant in _settings_of(name, method, settings)]
+    made = [each.name for each in entrants if each.name != each.family] + [name + CHOSEN for name in settings.sweep]
+    if taken := [name for name in made if name in methods]:
+        raise UsageError(f"A sweep needs the name {taken[0]!r}. Give the method that has it another.")
+    return entrants
 
 
 def _find(entry: str, objects: Mapping[str, Any]) -> tuple[str, Method]:
     if entry in objects:
-        return entry, Method(_unfitted(objects[entry]), f"Your own: {_name_of(objects[entry])}.")
-    name, _, source = entry.rpartition("=")
-    name = name or source
+        return entry, Method(_unfitted(objects[entry]), f"{YOUR_OWN}{_name_of(objects[entry])}.")
+    name, source = split_entry(entry)
     if source in METHODS:
         return name, METHODS[source]
     if ":" not in source:
-        plugins = {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
+        plugins = {point.name: point for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
         require_choice(source, [*METHODS, *plugins], "method", " Give your own as package.module:Class.")
-        source = plugins[source]
+        source = f"{plugins[source].module}:{plugins[source].attr or ''}"  # Its value may also have spaces and extras.
     if not all(word.isidentifier() for part in source.split(":", 1) for word in part.split(".")):
         raise UsageError(f"A method of your own is given as package.module:Class, without .py, got {source!r}.")
-    return name, Method(source, f"Your own: {source}.")
+    return name, Method(source, f"{YOUR_OWN}{source}.")
 
 
 def _name_of(method: Any) -> str:

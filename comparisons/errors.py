@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Collection
 
+LONGEST_STORED = 2_000
+
 
 class UsageError(ValueError):
     """Shown as one message, without a traceback."""
@@ -20,3 +22,9 @@ def require_choice(name: str, choices: Collection[str], kind: str, advice: str =
 def one_line(text: str) -> str:
     """Also free of control characters, which a terminal would act on."""
     return " ".join("".join(character if character.isprintable() else " " for character in text).split())
+
+
+def shortened(text: str) -> str:
+    """A method's message as one line. It may quote a whole table, and is repeated in each of the trial's rows."""
+    line = one_line(text)
+    return line if len(line) <= LONGEST_STORED else f"{line[:LONGEST_STORED]}..."

@@ -53,7 +53,13 @@ def results_as_csv(results: Iterable[Result]) -> str:
 
 
 def results_from_csv(text: str) -> list[Result]:
-    rows = csv.DictReader(io.StringIO(text, newline=""))
+    usual = csv.field_size_limit(max(len(text), csv.field_size_limit()))  # Options and messages can be long.
+    try:
+        rows = list(csv.DictReader(io.StringIO(text, newline="")))
+    except csv.Error as error:
+        raise ValueError(error) from error
+    finally:
+        csv.field_size_limit(usual)
     return [restore(Result, {name: _unescaped(cell) for name, cell in row.items()}) for row in rows]
 
 

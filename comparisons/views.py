@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite
 
-from .catalog import OWN_CLASSIFIER, REFERENCE
+from .catalog import OWN_CLASSIFIER, REFERENCE, YOUR_OWN, split_entry
 from .intervals import Estimate, estimate, held_out_ratio
 from .measures import Measure
 from .results import MARK_NOTES, Mark, Result, Status
@@ -113,11 +113,16 @@ class MethodSummary:
 
 @dataclass(frozen=True)
 class View:
-    """All methods under one classifier and scenario, where they can be compared."""
+    """All methods under one classifier and scenario, where they can be compared.
+
+    Attributes:
+        reference_names: What the run calls the method that only drops the column.
+    """
 
     classifier: str
     scenario: str
     methods: list[MethodSummary]
+    reference_names: frozenset[str]
 
     @property
     def measured(self) -> list[MethodSummary]:
@@ -125,7 +130,7 @@ class View:
 
     @property
     def reference(self) -> MethodSummary | None:
-        return next((method for method in self.measured if method.name == REFERENCE), None)
+        return next((method for method in self.measured if method.name in self.reference_names), None)
 
 
 class Summary:
@@ -168,7 +173,7 @@ class Summary:
             methods.append(
                 MethodSummary(sheet, number, _one_a_fold(results + own), self.run.settings.planned_folds, self.ratio)
             )
-        return View(classifier, scenario, methods)
+        return View(classifier, scenario, methods, _reference_names(self.run))
 
     def _trials_of(self, method: MethodSummary) -> MethodSummary:
         timed = _one_a_fold(
@@ -183,6 +188,12 @@ def footnotes(signs: Iterable[str]) -> dict[str, str]:
     """The notes for the signs in these texts."""
     used = "".join(signs)
     return {sign: note for sign, note in NOTES.items() if sign in used}
+
+
+def _reference_names(run: Run) -> frozenset[str]:
+    """It may have been renamed, and another method may have its name."""
+    names = frozenset(name for name, source in map(split_entry, run.settings.methods) if source == REFERENCE)
+    return names - {sheet.name for sheet in run.methods if sheet.description.startswith(YOUR_OWN)}
 
 
 def _one_a_fold(results: Iterable[Result]) -> list[Result]:

@@ -16,7 +16,10 @@ TABLE = applicants(199, seed=1)
 @contextmanager
 def _refused(what: str, naming: str) -> Iterator[None]:
     try:
-        yield
+        with warnings.catch_warnings():
+            # NumPy's complaints are about input that the check made bad on purpose.
+            warnings.simplefilter("ignore", RuntimeWarning)
+            yield
     except ValueError as error:
         require(naming in str(error), f"its error for {what} does not say {naming!r}: {error}")
     else:

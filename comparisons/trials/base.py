@@ -16,7 +16,7 @@ from aif360_gansan.datasets import from_frame
 
 from ..data import Fold, stratified_sample
 from ..entrants import Entrant
-from ..errors import one_line
+from ..errors import shortened
 from ..results import Findings, Status
 from ..settings import Settings
 from .building import build
@@ -91,7 +91,7 @@ def collected_warnings() -> Iterator[list[str]]:
         try:
             yield messages
         finally:
-            messages.extend(dict.fromkeys(one_line(str(each.message)) for each in caught))
+            messages.extend(dict.fromkeys(shortened(str(each.message)) for each in caught))
 
 
 def _made_up_rows(sensitive: str) -> BinaryLabelDataset:

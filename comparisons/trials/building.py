@@ -35,7 +35,10 @@ def abilities_of(method: Any) -> frozenset[Ability]:
     """Those that it declares, or else those that its class suggests."""
     inner = method.transformer if isinstance(method, FrameAdapter) else method
     if (declared := getattr(inner, "abilities", None)) is not None:
-        return frozenset(map(Ability, [declared] if isinstance(declared, str) else declared))
+        try:
+            return frozenset(map(Ability, [declared] if isinstance(declared, str) else declared))
+        except ValueError as error:
+            raise ValueError(f"{error}. Choose from {', '.join(ability.value for ability in Ability)}.") from None
     if getattr(inner, "sanitize_label", False) or descends_from(inner, "aif360.algorithms.preprocessing.optim_preproc"):
         return frozenset({Ability.REPAIRS, Ability.RELABELS, Ability.READS_LABELS})
     if descends_from(inner, REWEIGHING) and hasattr(inner, "fit_transform"):

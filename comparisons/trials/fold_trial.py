@@ -17,13 +17,14 @@ from ..environment import describe_machine
 from ..results import Attack, ColumnDamage, Findings, Result, Status
 from ..scenarios import DEFAULT, SCENARIOS
 from .base import Trial, collected_warnings
-from .label_probe import warn_of_reading_labels
+from .probes import warn_of_reading_labels, warn_of_reordering
 from .release import Release
 from .scoring import Scorer, score_decisions
 from .subject import Subject, conformed
 from .timing import one_row_seconds, time_method
 
 VALIDATED = ("accuracy", "demographic_parity", "ber", "fidelity")
+MOST_WARNINGS = 50
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class FoldTrial(Trial):
             cost = timed.figures | {"one_row_seconds": one_row_seconds(timed.subject, test)}
             if not self.entrant.built_in:
                 warn_of_reading_labels(timed.subject, test, self.fold.sensitive)
+                warn_of_reordering(timed.subject, test, self.fold.sensitive)
+        if len(messages) > MOST_WARNINGS:  # As from a method that warns at every step. The harness's own come last.
+            half = MOST_WARNINGS // 2
+            messages[half:-half] = [f"{len(messages) - MOST_WARNINGS:,} more warnings were not kept."]
         common: dict[str, Any] = {**cost, "machine": describe_machine(), "warnings": " | ".join(messages)}
         findings.results = [replace(row, **common) if row.status is Status.OK else row for row in findings.results]
         return findings

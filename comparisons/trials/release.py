@@ -37,6 +37,9 @@ class Release:
             raise ValueError("It should give back the same test rows, under the same instance names.")
         if self.train.feature_names != self.test.feature_names:
             raise ValueError("It should give the training and the test rows the same columns.")
+        weights = self.train.instance_weights
+        if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+            raise ValueError("Its training weights should be finite, not negative, and not all 0.")
 
     @cached_property
     def abilities(self) -> frozenset[Ability]:

@@ -1,5 +1,6 @@
 """One way to drive every kind of method."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,8 @@ def conformed(output: Any, original: BinaryLabelDataset, sensitive: str) -> Bina
         raise ValueError(
             f"Its features have shape {features.shape}, for {len(output.labels)} labels and {len(names)} feature_names."
         )
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"Its output has several columns named {repeated[0]!r}. Give each a name of its own.")
     if unusable := [name for name, finite in zip(names, np.isfinite(features).all(axis=0), strict=True) if not finite]:
         raise ValueError(f"Its output has missing or infinite values in {', '.join(unusable[:5])}.")
     if strays := set(np.ravel(output.labels).tolist()) - {output.favorable_label, output.unfavorable_label}:

@@ -20,7 +20,7 @@ from time import monotonic, perf_counter, sleep, time
 import psutil
 
 from ..environment import describe_environment
-from ..errors import one_line
+from ..errors import shortened
 from ..fingerprints import package_digest
 from ..results import Status
 from .messages import Reply, Request
@@ -102,7 +102,8 @@ def _work(request: Request, sender: Connection) -> None:
     faulthandler.enable()
     reply = _attempt(request)
     for stream in (sys.stdout, sys.stderr):
-        stream.flush()
+        with contextlib.suppress(AttributeError, OSError, ValueError):  # The method may have closed or replaced it.
+            stream.flush()
     sender.send(reply)
     sleep(SECONDS_TO_END)  # Stay, so that any processes which the method started can be found and ended.
 
@@ -117,7 +118,7 @@ def _attempt(request: Request) -> Reply:
         seconds = perf_counter() - started
     except (Exception, SystemExit) as error:
         status = Status.UNAVAILABLE if isinstance(error, ModuleNotFoundError) else Status.FAILED
-        reason = one_line(f"{type(error).__name__}: {error}")
+        reason = shortened(f"{type(error).__name__}: {error}")
         return Reply(status, reason, traceback.format_exc(), seconds=perf_counter() - started if started else 0.0)
     code = (
         {} if trial.entrant.built_in else {name: package_digest(name, loaded_at=began) for name in _packages() - shared}

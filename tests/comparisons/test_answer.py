@@ -86,3 +86,12 @@ def test_an_interrupted_run_counts_trials_and_not_rows():
 
 def test_it_stays_short_with_many_methods():
     assert len(" ".join(answer(crowded_run())).split()) < 220
+
+
+def test_dropping_the_column_is_known_by_what_it_does_and_not_by_its_name():
+    groups = folds("plain", ber=0.14), folds("unaware", ber=0.3), folds("gansan", ber=0.48)
+    assert "Dropping the column (plain) leaves a BER of 0.140" in said(*groups, methods="plain=unaware,unaware=dirm")
+    assert "ropping the column" not in said(*groups, methods="unaware=dirm")
+    run = run_of(*groups)
+    run.methods[1] = replace(run.methods[1], description="Your own: Repair.")
+    assert "ropping the column" not in " ".join(answer(run))

@@ -1,7 +1,11 @@
 import math
+import re
+import warnings
 from importlib import metadata
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from aif360.algorithms.inprocessing import ExponentiatedGradientReduction
 from fairlearn.postprocessing import ThresholdOptimizer
@@ -220,3 +224,80 @@ def test_torchs_global_generator_is_seeded():
             return dataset
 
     assert figures(Shaking) == figures(Shaking)
+
+
+def by_group(frame, **options):
+    return pd.concat([rows for _, rows in frame.groupby("sex")], **options)
+
+
+@pytest.mark.parametrize(
+    ("function", "warned"),
+    [
+        (lambda frame: by_group(frame, ignore_index=True), True),
+        (lambda frame: frame.sort_values("height").to_numpy(), True),
+        (lambda frame: by_group(frame, ignore_index=True).assign(sex=0), True),
+        (by_group, False),
+        (lambda frame: frame.to_numpy(), False),
+        (lambda frame: frame - frame.mean(), False),
+        (lambda frame: frame + np.random.default_rng(0).normal(size=frame.shape), False),
+    ],
+)
+def test_reordering_rows_without_their_names_is_warned_of(function, warned):
+    assert ("reorder the rows" in by_scenario(FunctionTransformer(function))["default"].warnings) is warned
+
+
+def test_a_second_column_of_one_name_cannot_hide_the_first():
+    class Doubling(methods.Passive):
+        def transform(self, dataset):
+            dataset.features = np.hstack([dataset.features, 0 * dataset.features])
+            dataset.feature_names = dataset.feature_names * 2
+            return dataset
+
+    with pytest.raises(ValueError, match="several columns named 'race'"):
+        by_scenario(Doubling)
+
+
+@pytest.mark.parametrize("weight", [0, -1, math.nan, math.inf])
+def test_meaningless_weights_are_not_taken_for_equal_ones(weight):
+    class Weighing(methods.Passive):
+        def transform(self, dataset):
+            dataset.instance_weights[:] = weight
+            return dataset
+
+    with pytest.raises(ValueError, match="training weights should be"):
+        by_scenario(Weighing)
+
+
+def test_a_misspelt_ability_is_given_the_choices():
+    method = methods.Passive()
+    method.abilities = {"repair"}
+    with pytest.raises(ValueError, match="Choose from repairs, encodes"):
+        abilities_of(method)
+
+
+@pytest.mark.parametrize("value", ["a.b : C", "a.b:C [extra]"])
+def test_an_entry_point_may_have_spaces_and_extras(monkeypatch, value):
+    monkeypatch.setattr(metadata, "entry_points", lambda group: [metadata.EntryPoint("mine", value, group)])
+    assert list_entrants(settings(methods="mine"), {})[0].method.target == "a.b:C"
+
+
+def test_a_flood_of_warnings_is_cut_short_and_keeps_the_harnesss_own():
+    class Chatty(methods.Copying):
+        def during_fit(self):
+            for step in range(1000):
+                warnings.warn(f"Step {step}" + "!" * 10**5 * (step == 0), stacklevel=1)
+
+    kept = by_scenario(Chatty)["default"].warnings
+    assert len(kept) < 4000
+    assert all(text in kept for text in ("Step 0!", "951 more warnings", "Step 999", "reads-labels"))
+
+
+@pytest.mark.parametrize("action", ["always", "error"])
+def test_the_contract_checks_bad_input_makes_no_noise_in_the_guides_example(action, capsys):
+    guide = (Path(__file__).parents[2] / "docs" / "own-preprocessor.md").read_text("utf-8")
+    write, check, *_ = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter(action, RuntimeWarning)
+        exec(write + check, {"__name__": "guide"})
+    assert [str(each.message) for each in caught if each.category is RuntimeWarning] == []
+    assert "it accepted one group to fit on" in capsys.readouterr().out

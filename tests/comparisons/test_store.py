@@ -130,3 +130,10 @@ def test_a_write_that_is_cut_short_leaves_the_folder_as_it_was(stored, monkeypat
     with pytest.raises(KeyboardInterrupt):
         Store(stored).save(run_with(result("spn")))
     assert contents(stored) == before
+
+
+def test_a_very_long_cell_is_read_back(tmp_path):
+    usual = csv.field_size_limit()
+    Store(tmp_path).save(run_with(result(warnings="w" * (usual + 1))))
+    assert load(tmp_path).results["warnings"].str.len().tolist() == [usual + 1]
+    assert csv.field_size_limit() == usual

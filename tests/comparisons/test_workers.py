@@ -98,3 +98,20 @@ def test_failures_become_rows_and_the_rest_goes_on(tmp_path):
     assert record["threads"]["openmp"] == 2
     assert any("in during_fit" in path.read_text() for path in (tmp_path / "trials").glob("*.json"))
     assert set(psutil.Process().children()) <= before
+
+
+def test_an_error_that_quotes_a_table_is_shortened_but_in_its_traceback(worker):
+    class Quoting(methods.Passive):
+        def during_fit(self):
+            raise ValueError("x" * 200_000)
+
+    reply = attempt(worker, Quoting)
+    assert (len(reply.reason), reply.reason[-4:], "x" * 200_000 in reply.traceback) == (2003, "x...", True)
+
+
+def test_a_method_that_closes_stdout_keeps_its_figures(worker):
+    class Closing(methods.Passive):
+        def during_fit(self):
+            sys.stdout.close()
+
+    assert attempt(worker, Closing).status is Status.OK

@@ -1,4 +1,4 @@
-"""Noticing a method that needs the labels of new rows and does not say so."""
+"""Noticing a method whose figures would mislead, though it raises no error."""
 
 import contextlib
 import warnings
@@ -7,7 +7,7 @@ import numpy as np
 from aif360.datasets import BinaryLabelDataset
 
 from ..abilities import Ability
-from ..columns import Floats
+from ..columns import Floats, Integers, features_without
 from ..data import take, with_outcomes
 from .subject import Subject, conformed
 
@@ -34,5 +34,30 @@ def warn_of_reading_labels(subject: Subject, rows: BinaryLabelDataset, sensitive
         warnings.warn(
             "Its repair depends on each row's label, and all test rows came to it labelled unfavourable. "
             'Declare abilities = {"repairs", "reads-labels"}, and it gets a guess at each label.',
+            stacklevel=1,
+        )
+
+
+def warn_of_reordering(subject: Subject, rows: BinaryLabelDataset, sensitive: str) -> None:
+    """Rows that come back in another order, without their names, are scored as other people's, and seem hidden."""
+    if subject.abilities.isdisjoint({Ability.REPAIRS, Ability.ENCODES}):
+        return
+    positions = np.arange(min(PROBED_ROWS, len(rows.labels)))
+
+    def repaired(order: Integers) -> list[list[float]]:
+        np.random.seed(0)  # noqa: NPY002
+        output = conformed(subject.for_new_rows(take(rows, order)), take(rows, order), sensitive)
+        # Single precision, since the order of the rows can move the last digits of a sum.
+        return features_without(output, sensitive)[np.argsort(order)].astype(np.float32).tolist()
+
+    reorders = False
+    with contextlib.suppress(Exception), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        first, other = map(repaired, (positions, np.random.default_rng(0).permutation(positions)))
+        reorders = first != other and sorted(first) == sorted(other)
+    if reorders:
+        warnings.warn(
+            "It seems to reorder the rows without keeping their names, so each is scored as someone else's and its "
+            "figures mean nothing. Keep the order, or the index.",
             stacklevel=1,
         )
