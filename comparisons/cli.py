@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from .catalog import ATTACKERS, CLASSIFIERS, DATASETS, DEFAULT_METHODS, METHODS
-from .config import read_experiment, with_assignments
+from .config import read_experiment, with_assignments, without_overridden
 from .errors import UsageError, one_line
 from .progress import Progress
 from .rerun import COMMAND
@@ -151,6 +151,7 @@ def _merged(flags: dict[str, Any]) -> dict[str, Any]:
     options = read_experiment(Path(path)) if path else {}
     # As under `python -m`, a method of the user's own may be in a file that lies here.
     sys.path.extend(str(folder.absolute()) for folder in {Path(), Path(path or ".").parent})
+    options = without_overridden(options, flags)
     for name, flag in {"parameters": "--set", "sweep": "--sweep"}.items():
         options[name] = with_assignments(options.get(name, {}), flags.pop(name, ()), flag)
     for name in flags.keys() & {"drop", "categorical", "numeric", "missing"}:

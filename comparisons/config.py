@@ -3,13 +3,13 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from .catalog import DATASETS
+from .catalog import DATASETS, DEFAULT_METHODS, split_entry
 from .errors import UsageError
-from .settings import require_tables
+from .settings import as_names, require_tables
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -40,6 +40,20 @@ def read_experiment(path: Path) -> dict[str, Any]:
     return options
 
 
+def without_overridden(options: dict[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The file's options, without those that a flag of another name would clash with or lose to."""
+    rivals = {"jobs": "scheduler", "scheduler": "jobs"}
+    kept = {name: value for name, value in options.items() if rivals.get(name) not in flags}
+    left_out = _names(options.get("methods", DEFAULT_METHODS)) - _names(flags["methods"]) if "methods" in flags else ()
+    for key in kept.keys() & {"parameters", "sweep"}:
+        kept[key] = {method: table for method, table in kept[key].items() if method not in left_out}
+    sweeps = kept.get("sweep", {})
+    for method, table in with_assignments({}, flags.get("parameters", ()), "--set").items():
+        if rest := {option: values for option, values in sweeps.pop(method, {}).items() if option not in table}:
+            sweeps[method] = rest
+    return kept
+
+
 def with_assignments(tables: Any, assignments: Iterable[str], flag: str) -> Any:
     """The tables of options by method, with each METHOD.OPTION=VALUE put in. A sweep's values are a list."""
     for assignment in assignments:
@@ -51,6 +65,12 @@ def with_assignments(tables: Any, assignments: Iterable[str], flag: str) -> Any:
         value = _values(text) if flag == "--sweep" else _value(text)
         tables = {**tables, method: {**tables.get(method, {}), option: value}}
     return tables
+
+
+def _names(methods: Any) -> set[str]:
+    if isinstance(methods, Mapping):
+        return set(methods)
+    return {split_entry(entry)[0] for entry in as_names(methods, "methods")}
 
 
 def _value(text: str) -> Any:

@@ -151,6 +151,27 @@ def test_an_experiment_file_is_read_from_its_own_folder_and_flags_override_it(un
     assert overridden == replace(settings, dataset="law", folds=4, parameters={"gansan": {"epochs": 9, "blur": False}})
 
 
+def test_a_flag_also_overrides_the_keys_that_it_would_clash_with(understood, tmp_path):
+    study = tmp_path / "study.toml"
+    study.write_text(
+        """
+        out = "results"
+        jobs = 2
+        methods = ["gansan", "mine=a.b:C"]
+        parameters = {mine = {size = 3}, gansna = {epochs = 1}}
+        sweep.gansan = {alpha = [0.2, 0.6], epochs = [1, 2]}
+        """
+    )
+    fixed = understood(study, "--set", "gansan.alpha=0.9")[2]
+    assert (fixed.parameters["gansan"], fixed.sweep) == ({"alpha": 0.9}, {"gansan": {"epochs": [1, 2]}})
+    assert understood(study, "--set", "gansan.alpha=0.9", "--set", "gansan.epochs=3")[2].sweep == {}
+    fewer = understood(study, "--methods", "mine=a.b:D")[2]
+    # The misspelt name stays, to be refused.
+    assert (fewer.parameters, fewer.sweep) == ({"mine": {"size": 3}, "gansna": {"epochs": 1}}, {})
+    assert understood(study, "--methods", "gansan")[2].parameters == {"gansna": {"epochs": 1}}
+    assert understood(study, "--scheduler", "x")[2].jobs == 1
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -190,6 +211,8 @@ def test_a_mistake_in_an_experiment_file_is_named(tmp_path, capsys, line, messag
         ("german --scenarios s5", "Unknown scenario 's5'"),
         ("german --methods mine.py:", "package.module:Class"),
         ("german --methods a=spn,a=dirm", "Two methods are named 'a'"),
+        ("german --methods spn,spn[chosen]=dirm --sweep spn.technique=safe", "A sweep needs the name 'spn[chosen]'"),
+        ("german --methods spn,spn[seed=1]=dirm --sweep spn.seed=1,2", "A sweep needs the name 'spn[seed=1]'"),
         ("german --set gansan.alhpa=1", "Did you mean 'alpha'?"),
         ("german --set gansam.alpha=1", "Did you mean 'gansan'?"),
         ("german --sweep alpha=1,2", "METHOD.OPTION=VALUE"),
