@@ -33,7 +33,7 @@ class Merit:
         parents = Parents.choose(signals, Signal((outcome > outcome.mean()).astype(int), 2, None))
         context = parents.matrix(signals, np.arange(len(table)), np.float32)
         targets = np.c_[1 - outcome, outcome].astype(np.float32)
-        model = fit_conditional(context, targets, table, rng)
+        model = fit_conditional(context, targets, table, len(table), rng)
         chances = _chances(parents, model, signals, table.groups)
         return cls(parents, model, Distribution.by_group(Numeric.infer("", chances), chances, table)[:-1])
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....table.arrays import cross_count
+from ....table.arrays import Floats, cross_count
 from ....table.groups import Groups
 from ....table.noise import RowNoise
 from ....table.table import Table
@@ -12,7 +12,7 @@ from ...base import Method
 from ...cells import Cells, NumberCells, fit_cells
 from ...derived import Derived
 from ...options import require_between, require_choice, require_flag
-from ...sampling import thinned
+from ...sampling import repeated, thinned
 from ...texture import is_smooth
 from ..targets import TARGETS, Target, target_mix
 from .chain import Chain, Step
@@ -22,6 +22,7 @@ from .moves import CellMove, Move, SmoothMove
 from .training import fit_conditional
 
 MOST_ROWS = 100_000
+MOST_DRAWS, MOST_DRAWN_ROWS = 4, 40_000
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -59,29 +60,43 @@ class JointMethod(Method[Chain]):
         derived, mix = Derived.find(table), target_mix(self.target, table.group_shares)
         table = derived.without(thinned(table, MOST_ROWS, rng))
         cells = fit_cells(table, int(mix.argmax()) if self.target == "largest" else None, self.blur)
-        signals = [Signal.of(own, values) for own, values in zip(cells, table.values.T, strict=True)]
+        signals = _signals(cells, table)
+        merit = None if table.outcome is None else Merit.fit(table, table.outcome, signals, rng)
         order = _order(table, signals)
+        steps = self._fit_steps(table, cells, merit, order, mix, rng)
+        return Chain(derived, cells, merit, tuple(order), steps, mix, self.repair_level)
 
-        merit, earlier, steps = None, [], {}
-        if table.outcome is not None:
-            merit = Merit.fit(table, table.outcome, signals, rng)
-            earlier.append(merit.signal(signals, table.groups, RowNoise.fresh(len(table), rng)))
-        repaired = table.values.copy(order="F")
+    def _fit_steps(
+        self,
+        table: Table,
+        cells: tuple[Cells, ...],
+        merit: Merit | None,
+        order: list[int],
+        mix: Floats,
+        rng: np.random.Generator,
+    ) -> dict[int, Step]:
+        """Each is learnt on rows that the steps before it have repaired."""
+        drawn = _with_redraws(table, mix)
+        signals, repaired, steps = _signals(cells, drawn), drawn.values.copy(order="F"), {}
+        earlier = [merit.signal(signals, drawn.groups, RowNoise.fresh(len(drawn), rng))] if merit else []
         for done, position in enumerate(order):
             if table.columns[position].name not in table.frozen:
-                own = cells[position]
+                own, parents = cells[position], Parents.choose(earlier, signals[position])
                 move = self._move(table, position, order[:done], own)
-                step = _fit_step(table, position, Parents.choose(earlier, signals[position]), earlier, move, rng)
-                noise = RowNoise.fresh(len(table), rng)
-                released = step.apply(table, repaired, earlier, mix, noise, np.float32)
+                context = parents.matrix(earlier, np.arange(len(drawn)), np.float32)
+                place = move.locate(drawn, position, RowNoise.fresh(len(drawn), rng))
+                targets = np.eye(len(move), dtype=np.float32)[place.cells]
+                step = Step(position, parents, fit_conditional(context, targets, drawn, len(table), rng), move)
+                noise = RowNoise.fresh(len(drawn), rng)
+                released = step.apply(drawn, repaired, earlier, mix, noise, np.float32)
                 # Beside a frozen column the groups' distributions must go on differing.
                 if isinstance(move, SmoothMove) and isinstance(own, NumberCells) and move.trend and not table.frozen:
-                    polish = move.fit_polish(released, table, own, self.target)
+                    polish = move.fit_polish(released[: len(table)], table, own, self.target)
                     step = replace(step, move=replace(move, polish=polish))
-                    released = polish.apply(released, table.groups, noise)
+                    released = polish.apply(released, drawn.groups, noise)
                 repaired[:, position], steps[position] = released, step
             earlier.append(Signal.of(cells[position], repaired[:, position]))
-        return Chain(derived, cells, merit, tuple(order), steps, mix, self.repair_level)
+        return steps
 
     def _move(self, table: Table, position: int, earlier: list[int], cells: Cells) -> Move:
         if isinstance(cells, NumberCells) and cells.is_coarse and is_smooth(table.values[:, position]):
@@ -89,13 +104,14 @@ class JointMethod(Method[Chain]):
         return CellMove(cells)
 
 
-def _fit_step(
-    table: Table, position: int, parents: Parents, earlier: list[Signal], move: Move, rng: np.random.Generator
-) -> Step:
-    context = parents.matrix(earlier, np.arange(len(table)), np.float32)
-    cells = move.locate(table, position, RowNoise.fresh(len(table), rng)).cells
-    targets = np.eye(len(move), dtype=np.float32)[cells]
-    return Step(position, parents, fit_conditional(context, targets, table, rng), move)
+def _signals(cells: tuple[Cells, ...], table: Table) -> list[Signal]:
+    return [Signal.of(own, values) for own, values in zip(cells, table.values.T, strict=True)]
+
+
+def _with_redraws(table: Table, mix: Floats) -> Table:
+    """The rows that move, several times over. With one random repair of each, later columns would learn its luck."""
+    moves = mix[table.groups] < 1
+    return repeated(table, moves, int(np.clip(MOST_DRAWN_ROWS // moves.sum(), 1, MOST_DRAWS)))
 
 
 def _order(table: Table, signals: list[Signal]) -> list[int]:

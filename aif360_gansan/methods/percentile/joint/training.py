@@ -23,25 +23,35 @@ BATCH = 512
 EPOCHS = 10
 STEPS = (60, 450)
 RATE = 0.02
+# A longer run can take smaller steps, which leave less of the batches' noise in the weights.
+STEPS_AT_FULL_RATE = 100
 SCALING_ROWS = 4000
 VARIANCE_FLOOR = 0.05
 
 
-def fit_conditional(context: Floats, targets: Floats, table: Table, rng: np.random.Generator) -> Conditional:
-    """Learn `targets`, which are rows by cells and sum to 1 in each row. Both matrices are float32."""
+def fit_conditional(
+    context: Floats, targets: Floats, table: Table, n_distinct: int, rng: np.random.Generator
+) -> Conditional:
+    """Learn `targets`, which are rows by cells and sum to 1 in each row. Both matrices are float32.
+
+    Rows after the first `n_distinct` are copies of those, and so count for nothing against the priors.
+    """
     sample, width = context[:: max(1, len(table) // SCALING_ROWS)], context.shape[1]
     centre, scale = sample.mean(axis=0), 1 / np.sqrt(sample.var(axis=0) + VARIANCE_FLOOR)
     variances = sample.var(axis=0) * scale**2
     inputs = np.hstack([context, _members(table.n_groups)[table.groups]])
     inputs[:, :width] -= centre
     inputs[:, :width] *= scale
-    precisions = prior_precisions(inputs[:, :width], variances, targets, table.groups)
-    network = _Trainee(variances, precisions, targets, table, rng)
+    shared, own = prior_precisions(
+        inputs[:n_distinct, :width], variances, targets[:n_distinct], table.groups[:n_distinct]
+    )
+    network = _Trainee(variances, (shared / n_distinct, own / n_distinct), targets, table, rng)
     steps = int(np.clip(EPOCHS * len(table) / BATCH, *STEPS)) if width else 0
+    rate = RATE * (STEPS_AT_FULL_RATE / max(steps, STEPS_AT_FULL_RATE)) ** 0.5
     schedule = batches(table.groups, table.weights, steps, BATCH, rng)
     for step, (rows, parts) in enumerate(_by_head(schedule, network.head_of[table.groups]), 1):
         gradient = network.gradient(inputs.take(rows, axis=0), targets.take(rows, axis=0), parts)
-        network.descend(gradient, step, RATE * (1 - step / (steps + 1)))
+        network.descend(gradient, step, rate * (1 - step / (steps + 1)))
     return network.frozen(centre, scale).calibrated(context, targets, table.groups, table.weights)
 
 
@@ -68,7 +78,7 @@ class _Trainee:
     def __init__(
         self,
         variances: Floats,
-        precisions: tuple[float, float],
+        penalties: tuple[float, float],
         targets: Floats,
         table: Table,
         rng: np.random.Generator,
@@ -88,7 +98,7 @@ class _Trainee:
         self.heads[0, :, width : self.n_inputs - 1] = np.log(shares.T + 0.3 / len(table))
 
         inner_penalties, head_penalties = self._layers(self.penalties)
-        inner_penalties[:], head_penalties[0], head_penalties[1:] = np.repeat(precisions, [2, 1]) / len(table)
+        inner_penalties[:], head_penalties[0], head_penalties[1:] = np.repeat(penalties, [2, 1])
         inner_penalties[:, biases] = head_penalties[:, :, biases] = 0
         inner_rates, head_rates = self._layers(self.rates)
         inner_rates[:], head_rates[0], head_rates[1:] = 1, 1, 0.5
