@@ -30,6 +30,7 @@ SENSITIVE_HELP = "The attribute to hide. For a built-in dataset, by default the 
 SCENARIOS_HELP = "default; baseline and s1 to s4, or paper for all five; s2-blind; all-25 to prv-100, or mixed for all."
 EPILOG = f"`{COMMAND} reproduce` lists the papers' experiments, and `{COMMAND} report DIR` rewrites a folder's reports."
 HELP_FLAGS = {"help_option_names": ["-h", "--help"]}
+LIST_FLAGS = {"methods", "classifiers", "scenarios", "attackers", "drop", "categorical", "numeric", "missing"}
 
 app, report_app = (
     typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None) for _ in "ab"
@@ -55,7 +56,7 @@ def compare_command(
     *,
     out: Annotated[Path | None, _option("DIR", "Folder for the results and reports. A run resumes from it.")] = None,
     config: Annotated[Path | None, _option("FILE", "A TOML file of these options. Flags override it.")] = None,
-    methods: Annotated[Text, _option("A,B", METHODS_HELP)] = None,
+    methods: Annotated[Texts, _option("A,B", METHODS_HELP)] = None,
     parameters: Annotated[Texts, _option("METHOD.OPTION=V", "Set a method's option. May be repeated.", "--set")] = None,
     sweep: Annotated[Texts, _option("METHOD.OPTION=V,W", "Run a method at each value. May be repeated.")] = None,
     sensitive: Annotated[Text, _option("NAME", f"{SENSITIVE_HELP}.")] = None,
@@ -64,9 +65,9 @@ def compare_command(
     validation: Annotated[
         bool | None, _option("", "Set a fold aside to choose a sweep's setting.", "--validation")
     ] = None,
-    classifiers: Annotated[Text, _option("A,B", f"Of {', '.join(CLASSIFIERS)}.", default_of="classifiers")] = None,
-    scenarios: Annotated[Text, _option("A,B", SCENARIOS_HELP, default_of="scenarios")] = None,
-    attackers: Annotated[Text, _option("A,B", f"Of {', '.join(ATTACKERS)}. [default: all]")] = None,
+    classifiers: Annotated[Texts, _option("A,B", f"Of {', '.join(CLASSIFIERS)}.", default_of="classifiers")] = None,
+    scenarios: Annotated[Texts, _option("A,B", SCENARIOS_HELP, default_of="scenarios")] = None,
+    attackers: Annotated[Texts, _option("A,B", f"Of {', '.join(ATTACKERS)}. [default: all]")] = None,
     seed: Annotated[Count, _option("N", "Seeds the sample, folds, methods and attackers.", default_of="seed")] = None,
     rows: Annotated[Count, _option("N", "Use a stratified sample of at most N rows.")] = None,
     repeats: Annotated[
@@ -154,7 +155,7 @@ def _merged(flags: dict[str, Any]) -> dict[str, Any]:
     options = without_overridden(options, flags)
     for name, flag in {"parameters": "--set", "sweep": "--sweep"}.items():
         options[name] = with_assignments(options.get(name, {}), flags.pop(name, ()), flag)
-    for name in flags.keys() & {"drop", "categorical", "numeric", "missing"}:
+    for name in flags.keys() & LIST_FLAGS:
         flags[name] = ",".join(flags[name])
     return options | flags
 

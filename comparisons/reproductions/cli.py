@@ -87,7 +87,7 @@ def shares(context: typer.Context, out: Out = None) -> None:
 
 
 def _add_study(dataset: str, module: str, summary: str, usual_alphas: tuple[float, ...], cost: str) -> None:
-    default_alphas = ",".join(f"{alpha:g}" for alpha in usual_alphas)
+    default_alphas = [f"{alpha:g}" for alpha in usual_alphas]
 
     @app.command(f"{dataset}-{module}", help=summary.format(dataset.capitalize()), epilog=cost)
     def command(

@@ -22,13 +22,14 @@ Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**31, help="Seeds th
 RecipeName = Annotated[Kind | None, typer.Option(help=RECIPE_HELP)]
 Epochs = Annotated[int | None, typer.Option(metavar="N", min=1, help="Shorten the training. The output says so.")]
 Alpha = Annotated[float, typer.Option(metavar="A", min=0, max=1, help="The weight of protection against fidelity.")]
-Alphas = Annotated[str, typer.Option(metavar="A,B", help="Weights of protection against fidelity, from 0 to 1.")]
+Alphas = Annotated[list[str], typer.Option(metavar="A,B", help="Weights of protection against fidelity, from 0 to 1.")]
 Rows = Annotated[int | None, typer.Option(metavar="N", min=200, help="Use a sample of at most N rows.")]
 Jobs = Annotated[int, typer.Option(metavar="N", min=1, help="Fits to run at once.")]
 Fits = Annotated[Path | None, typer.Option(metavar="DIR", help=FITS_HELP)]
 
 
-def parse_alphas(text: str) -> tuple[float, ...]:
+def parse_alphas(flags: list[str]) -> tuple[float, ...]:
+    text = ",".join(flags)
     mistake = UsageError(f"--alphas should be numbers from 0 to 1 with commas between them, got {text!r}.")
     try:
         alphas = {float(part) for part in text.split(",")}

@@ -62,6 +62,20 @@ def understood(monkeypatch):
     return parse
 
 
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("methods", "dirm", "unaware"),
+        ("classifiers", "gb", "svm"),
+        ("scenarios", "default", "s1"),
+        ("attackers", "linear", "svm"),
+    ],
+)
+def test_a_repeated_list_flag_adds_to_the_list(understood, name, first, second):
+    *_, settings = understood("german", "--out", "out", f"--{name}", first, f"--{name}", second)
+    assert getattr(settings, name) == (first, second)
+
+
 def test_a_run_stores_a_row_for_each_method_and_fold(finished):
     _, out = finished
     reports = [f"report.{suffix}" for suffix in ("html", "json", "md", "tex")]

@@ -65,6 +65,7 @@ def test_a_file_is_no_folder(reproduce, tmp_path):
         ("german-sweep --alphas 0.5,x", "--alphas"),
         ("german-sweep --alphas 2", "from 0 to 1"),
         ("german-sweep --alphas nan", "from 0 to 1"),
+        ("german-sweep --alphas 2 --alphas 0.5", "got '2,0.5'"),
         ("german-mixed --recipe slow", "--recipe"),
         ("german-scenarios --rows 200", "--rows"),
         ("alignment --alpha nan", "alpha"),
