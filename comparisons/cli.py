@@ -15,7 +15,7 @@ from .progress import Progress
 from .rerun import COMMAND
 from .results import Status
 from .run import Run
-from .settings import Settings
+from .settings import LISTS, Settings
 
 NOTHING_SUCCEEDED, USAGE_ERROR, INTERRUPTED = 1, 2, 130
 DATA_HELP = f"{', '.join(DATASETS)}; a CSV, TSV, Parquet or xlsx file; or an experiment.toml. [default: adult]"
@@ -30,7 +30,6 @@ SENSITIVE_HELP = "The attribute to hide. For a built-in dataset, by default the 
 SCENARIOS_HELP = "default; baseline and s1 to s4, or paper for all five; s2-blind; all-25 to prv-100, or mixed for all."
 EPILOG = f"`{COMMAND} reproduce` lists the papers' experiments, and `{COMMAND} report DIR` rewrites a folder's reports."
 HELP_FLAGS = {"help_option_names": ["-h", "--help"]}
-LIST_FLAGS = {"methods", "classifiers", "scenarios", "attackers", "drop", "categorical", "numeric", "missing"}
 
 app, report_app = (
     typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None) for _ in "ab"
@@ -155,7 +154,7 @@ def _merged(flags: dict[str, Any]) -> dict[str, Any]:
     options = without_overridden(options, flags)
     for name, flag in {"parameters": "--set", "sweep": "--sweep"}.items():
         options[name] = with_assignments(options.get(name, {}), flags.pop(name, ()), flag)
-    for name in flags.keys() & LIST_FLAGS:
+    for name in flags.keys() & LISTS:
         flags[name] = ",".join(flags[name])
     return options | flags
 
